@@ -1,0 +1,49 @@
+# One non-recursive build. Each folder lists its sources and tests in its own part.am.
+ACLOCAL_AMFLAGS = -I build-aux/m4
+AM_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir)/include -I$(srcdir)/src -I$(builddir)/src $(DEPS_CFLAGS) \
+	$(CHECK_CFLAGS) -I$(srcdir)/tests
+# No contraction, so that every processor gives the same answers.
+AM_CFLAGS = -std=gnu11 -pthread -ffp-contract=off -fno-semantic-interposition \
+	-Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes $(WERROR)
+
+include_HEADERS = include/warpsim.h
+bin_PROGRAMS =
+check_PROGRAMS =
+check_LTLIBRARIES =
+dist_check_SCRIPTS =
+BUILT_SOURCES =
+CLEANFILES =
+EXTRA_DIST = src/libwarpsim.sym
+
+# The program links the public library and base; tests link the core, to reach internals.
+noinst_LTLIBRARIES = libbase.la libcore.la
+libbase_la_SOURCES =
+libcore_la_SOURCES =
+nodist_libcore_la_SOURCES =
+libcore_la_LIBADD = libbase.la $(DEPS_LIBS) -lm
+
+lib_LTLIBRARIES = libwarpsim.la
+libwarpsim_la_SOURCES =
+libwarpsim_la_LIBADD = libcore.la
+libwarpsim_la_LDFLAGS = -version-info 0:0:0 -Wl,--version-script=$(srcdir)/src/libwarpsim.sym
+EXTRA_libwarpsim_la_DEPENDENCIES = src/libwarpsim.sym
+
+# What a test program links unless it says otherwise.
+LDADD = libtestmain.la libcore.la $(CHECK_LIBS)
+check_LTLIBRARIES += libtestmain.la
+libtestmain_la_SOURCES = tests/main.c tests/suite.h
+TESTS = $(check_PROGRAMS) $(dist_check_SCRIPTS)
+AM_TESTS_ENVIRONMENT = export WARPSIM_SRCDIR='$(abs_srcdir)' WARPSIM='$(abs_builddir)/warpsim' \
+	XDG_CACHE_HOME='$(abs_builddir)/test-cache';
+
+include src/base/part.am
+include src/arch/part.am
+include src/code/part.am
+include src/code/decode/part.am
+include src/trace/part.am
+include src/trace/lanes/part.am
+include src/sim/part.am
+include src/api/part.am
+include src/report/part.am
+include src/validate/part.am
+include src/cli/part.am

@@ -1,0 +1,129 @@
+/* The figures of a profile that set time. Cycles are SM cycles. */
+#ifndef WS_ARCH_TIMING_H
+#define WS_ARCH_TIMING_H
+
+#include "base/opclass.h"
+
+/* A new figure is one row: group, name, least, most, meaning. Its path is "group.name". */
+/* clang-format off */
+#define WS_TIMING_FIELDS(X) \
+    X(issue, interval, 1, 8, "cycles between two issues of one scheduler") \
+    X(issue, width, 1, 2, "independent instructions of one warp that issue together") \
+    X(issue, taken_branch_cycles, 0, 200, "from a taken branch to the warp's next issue") \
+    X(issue, diverge_cycles, 0, 500, "added when a warp splits or switches to its other lanes") \
+    X(issue, predicate_cycles, 1, 100, "from a compare to an instruction that it guards") \
+    X(issue, register_banks, 0, 4, "register banks; 0 where conflicts cost nothing") \
+    X(issue, bank_reads, 1, 4, "operands that one register bank delivers in a cycle") \
+    X(barrier, cycles, 0, 500, "from the last arrival to the first release") \
+    X(barrier, warp_cycles, 0, 32, "added for each warp") \
+    X(launch, overhead_us, 0, 100, "an empty launch among many in a graph") \
+    X(launch, block_ns, 0, 10000, "least time between two block starts on the chip") \
+    X(launch, warp_cycles, 0, 1000, "an SM starts one warp in this time") \
+    X(launch, turnaround_cycles, 0, 10000, "from a block's end to the start of the next in its place") \
+    X(icache, bytes, 1024, 1 << 24, "instruction cache of one SM") \
+    X(icache, miss_cycles, 0, 2000, "fetching 128 bytes of straight code from L2") \
+    X(constant, bytes, 256, 1 << 20, "first-level constant cache") \
+    X(constant, miss_cycles, 0, 2000, "added by a miss in it") \
+    X(lsu, queue_depth, 1, 32, "memory instructions that one scheduler can have waiting") \
+    X(lsu, instruction_cycles, 0.25, 32, "least time between two memory instructions of the SM") \
+    X(lsu, return_bytes, 4, 512, "bytes a cycle from the load/store unit to registers") \
+    X(shared, latency_cycles, 1, 500, "load to use, without conflicts") \
+    X(shared, banks, 16, 32, "banks") \
+    X(shared, wavefront_cycles, 0.25, 16, "one pass over the banks") \
+    X(shared, atomic_cycles, 0, 1000, "one pass of an atomic operation") \
+    X(l1, bytes, 0, 1 << 24, "L1 and, where they are one array, shared memory") \
+    X(l1, unified, 0, 1, "1 where the carve-out comes out of l1.bytes") \
+    X(l1, caches_global, 0, 1, "0 where only read-only and local loads use L1") \
+    X(l1, fill_bytes, 32, 128, "what a miss fetches: a sector or a line") \
+    X(l1, latency_cycles, 1, 1000, "load to use on a hit") \
+    X(l1, line_cycles, 0.1, 64, "looking up one 128-byte line of a request") \
+    X(l1, inflight_sectors, 8, 65536, "sectors that one SM can have on their way from L2") \
+    X(link, read_bytes, 1, 512, "bytes a cycle from L2 to one SM") \
+    X(link, write_bytes, 1, 512, "bytes a cycle from one SM to L2") \
+    X(link, request_cycles, 0, 64, "sending one request, for up to a line, to L2") \
+    X(l2, bytes, 0, 1 << 30, "capacity") \
+    X(l2, partitions, 1, 4, "parts, each of which keeps its own copy of what its SMs read") \
+    X(l2, latency_ns, 1, 5000, "added to an L1 hit by a hit in the near part") \
+    X(l2, far_ns, 0, 5000, "added by a hit in another part") \
+    X(l2, read_gbs, 1, 100000, "read bandwidth, GB/s") \
+    X(l2, write_gbs, 1, 100000, "write bandwidth, GB/s") \
+    X(l2, requests_per_ns, 0.01, 10000, "requests, each for up to a line, that the chip serves") \
+    X(atomic, same_address_ns, 0, 1000, "one lane's operation on a contended address") \
+    X(atomic, request_ns, 0, 1000, "one request to a contended line") \
+    X(atomic, sectors_per_ns, 0.001, 10000, "sectors that the chip updates, without contention") \
+    X(dram, peak_gbs, 1, 100000, "pin bandwidth, GB/s") \
+    X(dram, read_efficiency, 0.1, 1, "share of the peak that streaming reads reach") \
+    X(dram, mixed_efficiency, 0.1, 1, "share that equal reads and writes reach") \
+    X(dram, scattered_efficiency, 0.01, 1, "share that reads at random addresses reach") \
+    X(dram, fetch_bytes, 32, 128, "least that a read miss in L2 fetches") \
+    X(dram, latency_ns, 1, 5000, "added to an L2 hit by a miss, unloaded") \
+    X(tensor, fp16_fmas, 0, 65536, "dense FP16 multiply-adds a cycle on one SM, by mma") \
+    X(tensor, fp32_sum_rate, 0.1, 1, "share of that rate with FP32 accumulators") \
+    X(tensor, wgmma_fmas, 0, 65536, "the same by wgmma") \
+    X(tensor, fp64_fmas, 0, 65536, "FP64 multiply-adds a cycle on one SM")
+/* clang-format on */
+
+/* Each scheduler has one of each. A unit that the SM shares has a longer interval instead. */
+#define WS_PIPES(X)                                                                                \
+    X(NONE, none)                                                                                  \
+    X(FMA, fma)                                                                                    \
+    X(FMA_LITE, fmalite)                                                                           \
+    X(ALU, alu)                                                                                    \
+    X(FP16, fp16)                                                                                  \
+    X(FP64, fp64)                                                                                  \
+    X(XU, xu)                                                                                      \
+    X(TENSOR, tensor)                                                                              \
+    X(UNIFORM, uniform)                                                                            \
+    X(CBU, cbu)                                                                                    \
+    X(ADU, adu)                                                                                    \
+    X(LSU, lsu)                                                                                    \
+    X(TEX, tex)
+
+enum ws_pipe {
+#define WS_AS_ENUM(id, name) WS_PIPE_##id,
+    WS_PIPES(WS_AS_ENUM)
+#undef WS_AS_ENUM
+        WS_PIPE_COUNT
+};
+
+/* "classes.NAME.*" */
+struct ws_class_timing {
+    enum ws_pipe pipe, second_pipe;   /* the second serves when the first is busy */
+    double interval, second_interval; /* cycles for which a warp instruction holds each */
+    double latency;
+    double count; /* in substitute code: dependent instructions that one of this class becomes */
+};
+
+/* "issue.policy" */
+enum ws_issue_policy {
+    WS_ISSUE_OLDEST_BLOCK, /* "oldest_block": an older block wins; its warps take turns */
+    WS_ISSUE_ROUND_ROBIN,  /* "round_robin": the warp that has waited longest */
+    WS_ISSUE_GREEDY_OLDEST /* "greedy_oldest": the same warp while it can, then the oldest */
+};
+
+/* "l1.coalescing" */
+enum ws_coalescing {
+    WS_COALESCE_HALF_WARP, /* "half_warp": compute capability 1.3 */
+    WS_COALESCE_SPLIT,     /* "split": 8-byte accesses by half-warps, 16-byte by quarters */
+    WS_COALESCE_SECTORS    /* "sectors": one transaction for each distinct sector of the warp */
+};
+
+/* "shared.rule" */
+enum ws_bank_rule {
+    WS_BANKS_HALF_WARP, /* "half_warp": compute capability 1.3 */
+    WS_BANKS_FERMI,     /* "fermi" */
+    WS_BANKS_KEPLER,    /* "kepler": 8-byte banks */
+    WS_BANKS_MAXWELL    /* "maxwell": and every later chip */
+};
+
+struct ws_timing {
+#define WS_AS_MEMBER(group, name, least, most, meaning) double group##_##name;
+    WS_TIMING_FIELDS(WS_AS_MEMBER)
+#undef WS_AS_MEMBER
+    struct ws_class_timing classes[WS_CLASS_COUNT];
+    enum ws_issue_policy issue_policy;
+    enum ws_coalescing coalescing;
+    enum ws_bank_rule bank_rule;
+};
+
+#endif

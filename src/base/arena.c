@@ -1,0 +1,84 @@
+#include "base/arena.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { CHUNK_BYTES = 32 * 1024, CACHE_LINE = 64 };
+
+struct ws_arena_chunk {
+    struct ws_arena_chunk *older;
+};
+
+static char *new_chunk(struct ws_arena *arena, size_t bytes)
+{
+    struct ws_arena_chunk *chunk = calloc(1, sizeof *chunk + CACHE_LINE + bytes);
+
+    if (!chunk)
+        return NULL;
+    chunk->older = arena->chunks;
+    arena->chunks = chunk;
+
+    char *start = (char *)(chunk + 1);
+    return start + (-(uintptr_t)start & (CACHE_LINE - 1));
+}
+
+void *ws_arena_alloc(struct ws_arena *arena, size_t count, size_t size)
+{
+    size_t bytes;
+
+    if (__builtin_mul_overflow(count, size, &bytes) || bytes > SIZE_MAX / 2)
+        return NULL;
+    if (bytes > CHUNK_BYTES / 4)
+        return new_chunk(arena, bytes);
+
+    size_t alignment = bytes >= CACHE_LINE ? CACHE_LINE : _Alignof(max_align_t);
+    size_t padding = -(uintptr_t)arena->next & (alignment - 1);
+    if (!arena->next || padding + bytes > arena->left) {
+        char *fresh = new_chunk(arena, CHUNK_BYTES);
+        if (!fresh)
+            return NULL;
+        arena->next = fresh;
+        arena->left = CHUNK_BYTES;
+        padding = 0;
+    }
+    char *memory = arena->next + padding;
+    arena->next = memory + bytes;
+    arena->left -= padding + bytes;
+    return memory;
+}
+
+char *ws_arena_strndup(struct ws_arena *arena, const char *text, size_t length)
+{
+    char *copy = ws_arena_alloc(arena, length + 1, 1);
+
+    return copy ? memcpy(copy, text, length) : NULL;
+}
+
+char *ws_arena_printf(struct ws_arena *arena, const char *format, ...)
+{
+    va_list args;
+
+    va_start(args, format);
+    int length = vsnprintf(NULL, 0, format, args);
+    va_end(args);
+
+    char *text = length < 0 ? NULL : ws_arena_alloc(arena, (size_t)length + 1, 1);
+    if (text) {
+        va_start(args, format);
+        vsnprintf(text, (size_t)length + 1, format, args);
+        va_end(args);
+    }
+    return text;
+}
+
+void ws_arena_free(struct ws_arena *arena)
+{
+    while (arena->chunks) {
+        struct ws_arena_chunk *older = arena->chunks->older;
+        free(arena->chunks);
+        arena->chunks = older;
+    }
+    *arena = (struct ws_arena){0};
+}

@@ -1,0 +1,22 @@
+/* Many allocations with one lifetime. A zeroed arena is empty and ready. */
+#ifndef WS_BASE_ARENA_H
+#define WS_BASE_ARENA_H
+
+#include "base/error.h"
+
+struct ws_arena {
+    struct ws_arena_chunk *chunks;
+    char *next;
+    size_t left;
+};
+
+/* Zeroed, and aligned for any type; 64 bytes and more are aligned to a cache line. Each of
+ * these returns NULL when memory runs out. */
+void *ws_arena_alloc(struct ws_arena *arena, size_t count, size_t size);
+char *ws_arena_strndup(struct ws_arena *arena, const char *text, size_t length);
+char *ws_arena_printf(struct ws_arena *arena, const char *format, ...) WS_PRINTF(2);
+void ws_arena_free(struct ws_arena *arena);
+
+#define WS_NEW(arena, type, count) ((type *)ws_arena_alloc(arena, count, sizeof(type)))
+
+#endif

@@ -1,0 +1,22 @@
+/* Repeatable pseudo-random numbers, as functions of a key. */
+#ifndef WS_BASE_HASH_H
+#define WS_BASE_HASH_H
+
+#include <stdint.h>
+
+/* The SplitMix64 finaliser. */
+static inline uint64_t ws_hash(uint64_t key)
+{
+    key += 0x9e3779b97f4a7c15U;
+    key = (key ^ key >> 30) * 0xbf58476d1ce4e5b9U;
+    key = (key ^ key >> 27) * 0x94d049bb133111ebU;
+    return key ^ key >> 31;
+}
+
+/* Uniform in [0, 1). */
+static inline double ws_hash_unit(uint64_t key)
+{
+    return (double)(int64_t)(ws_hash(key) >> 11) * 0x1p-53;
+}
+
+#endif

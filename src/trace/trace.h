@@ -1,0 +1,109 @@
+/* Warps run one instruction at a time, for their paths and addresses. Only instructions that
+ * steer a branch, a guard of a memory access or an address compute their values.
+ *
+ *     program   a kernel analysed once: its slice and its loops
+ *     run       a program with a launch's arguments and memory
+ *     block     the state of one thread block; reused for block after block
+ *
+ * The caller picks which warp steps next, so the simulator and the survey share this code.
+ * Stepping never allocates. */
+#ifndef WS_TRACE_TRACE_H
+#define WS_TRACE_TRACE_H
+
+#include "arch/arch.h"
+#include "code/kernel.h"
+#include "trace/access.h"
+
+enum { WS_MAX_LOOP_DEPTH = 8 };
+
+struct ws_program;
+struct ws_run;
+struct ws_block;
+
+/* Read-only once built, so that threads share it. It borrows the kernel. */
+warpsim_status ws_program_new(const struct ws_kernel *kernel, struct ws_program **out,
+                              warpsim_error *err);
+void ws_program_free(struct ws_program *program);
+
+/* One flag for each instruction. A plain one computes nothing that matters, touches no memory and
+ * neither ends in nor leads out of a loop's header: the caller may do pc++ instead of ws_step(). */
+const bool *ws_program_plain(const struct ws_program *program);
+/* Whether the address of the memory instruction at pc depends on loaded data. */
+bool ws_program_gathers(const struct ws_program *program, uint32_t pc);
+
+/* Fails, naming the parameter, where one that matters has no argument. */
+warpsim_status ws_run_new(const struct ws_program *program, const warpsim_arch *arch,
+                          const warpsim_launch *launch, struct ws_run **out, warpsim_error *err);
+/* Forget what blocks stored, as at the start of the launch. */
+void ws_run_reset(struct ws_run *run);
+/* Why a step returned WS_STEP_FAULT. */
+warpsim_status ws_run_fault(const struct ws_run *run, warpsim_error *err);
+/* Say what was assumed so far. Returns whether guessed data steered a branch or an address. */
+bool ws_run_notes(const struct ws_run *run, struct ws_notes *notes);
+/* The size of buffer `index` (see ws_access.buffer), or 0 if unknown. */
+uint64_t ws_run_buffer_bytes(const struct ws_run *run, uint32_t index);
+void ws_run_free(struct ws_run *run);
+
+/* A loop that a warp is in. */
+struct ws_loop_visit {
+    uint32_t header;    /* pc of its first instruction */
+    uint32_t serial;    /* differs each time the warp enters a loop */
+    uint64_t iteration; /* finished so far, skipped ones included */
+    bool synchronises;  /* holds a block barrier or an mbarrier wait */
+};
+
+/* The part of a warp that callers see. */
+struct ws_warp {
+    uint32_t pc;     /* index of the next instruction */
+    uint32_t active; /* lanes that will run it, before its guard */
+    bool exited;
+    bool waiting;  /* at a barrier or an mbarrier; do not step it until it is released */
+    uint8_t depth; /* loops[0] is the outermost; deeper ones than the limit are not tracked */
+    struct ws_loop_visit loops[WS_MAX_LOOP_DEPTH];
+};
+
+/* The block belongs to the run. NULL when memory runs out. */
+struct ws_block *ws_block_new(struct ws_run *run);
+/* Begin block `index` (x fastest). `seat` numbers the places of resident blocks on an SM, and
+ * gives each its own local memory. */
+void ws_block_start(struct ws_block *block, uint64_t index, uint32_t seat);
+struct ws_warp *ws_block_warp(struct ws_block *block, uint32_t warp);
+
+enum ws_step_flag {
+    WS_STEP_JUMPED = 1,    /* the next instruction is not the one after this */
+    WS_STEP_SWITCHED = 2,  /* the warp split, or went over to other lanes */
+    WS_STEP_ACCESSED = 4,  /* at least one lane touched memory: see access */
+    WS_STEP_ARRIVED = 8,   /* at a block barrier or an mbarrier, waiting or not */
+    WS_STEP_RELEASED = 16, /* warps stopped waiting, perhaps this one: see released */
+    WS_STEP_EXITED = 32,   /* the warp's last lane ended */
+    WS_STEP_ITERATED = 64, /* it finished an iteration of its innermost loop and begins another */
+    WS_STEP_LOOP_CHANGED = 128, /* it entered or left a loop */
+    WS_STEP_FAULT = 256         /* it cannot go on: see ws_run_fault() */
+};
+
+struct ws_step {
+    uint32_t released; /* a bit for each warp of the block */
+    uint32_t mbarrier; /* shared address of the mbarrier that was signalled or tested, or 0 */
+    struct ws_access access;
+};
+
+/* Run the instruction at warp->pc. Returns ws_step_flags; only the fields they name are set. */
+unsigned ws_step(struct ws_warp *warp, struct ws_step *step);
+
+/* How much of loops[depth] can be skipped. */
+struct ws_loop_outlook {
+    uint64_t ahead;   /* whole iterations, after the present one and any pending skip, that the
+                       * active lanes will all go round; 0 while that is unknown */
+    uint32_t period;  /* skip a multiple of this */
+    bool approximate; /* values that steer the warp would be stale after a skip */
+    bool endless;     /* nothing that changes can end it */
+};
+
+struct ws_loop_outlook ws_loop_outlook(struct ws_warp *warp, unsigned depth);
+/* Skip `count` iterations (at most `ahead`) when the warp next reaches the loop's header, or at
+ * once if it stands there. Warps that synchronise in the loop must all skip the same count. */
+void ws_loop_skip(struct ws_warp *warp, unsigned depth, uint64_t count);
+/* For a loop that outlasts the budget: make the warp take the loop's next exit. */
+void ws_loop_abandon(struct ws_warp *warp, unsigned depth);
+
+#endif
