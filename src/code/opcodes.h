@@ -9,12 +9,14 @@ enum ws_results {
     WS_RESULTS_NOTHING,
     WS_RESULTS_VALUE,      /* the first register, and the predicates on either side of it */
     WS_RESULTS_PREDICATES, /* the first one or two predicates */
-    WS_RESULTS_TEXELS      /* a predicate, if there is one, and two registers */
+    WS_RESULTS_ALL,
+    WS_RESULTS_TEXELS /* a predicate, if there is one, and two registers */
 };
 
 /* What gives an instruction's operands their widths, and its immediates their type. */
 enum ws_form {
     WS_FORM_INT,      /* words, or pairs with .64 */
+    WS_FORM_FUNNEL,   /* words, even with .U64 */
     WS_FORM_MULTIPLY, /* .WIDE and .HI take a pair to add */
     WS_FORM_PAIR,
     WS_FORM_COUNTER, /* a pair, unless .32 */
@@ -38,12 +40,12 @@ enum ws_form {
     WS_FORM_TEXTURE,
     WS_FORM_SURFACE,
     WS_FORM_BRANCH,  /* a last number is a code offset */
-    WS_FORM_INDIRECT /* a register is a pair that holds a code address */
+    WS_FORM_INDIRECT /* likewise, and a register is a pair that holds a code address */
 };
 
 /* Name, class (base/opclass.h), results, form. */
 #define WS_OPCODES(X)                                                                              \
-    X(UNKNOWN, NONE, VALUE, INT)                                                                   \
+    X(UNKNOWN, INT, VALUE, INT)                                                                    \
     /* Floating point */                                                                           \
     X(FADD, FP32, VALUE, F32)                                                                      \
     X(FADD32I, FP32, VALUE, F32)                                                                   \
@@ -104,9 +106,9 @@ enum ws_form {
     X(PLOP3, INT, PREDICATES, INT)                                                                 \
     X(PSETP, INT, PREDICATES, INT)                                                                 \
     X(CS2R, INT, VALUE, COUNTER)                                                                   \
-    X(LEPC, INT, VALUE, PAIR)                                                                      \
-    X(RPCMOV, INT, VALUE, PAIR)                                                                    \
-    X(SHF, SHIFT, VALUE, INT)                                                                      \
+    X(LEPC, INT, VALUE, INDIRECT)                                                                  \
+    X(RPCMOV, INT, VALUE, INT)                                                                     \
+    X(SHF, SHIFT, VALUE, FUNNEL)                                                                   \
     X(SHL, SHIFT, VALUE, INT)                                                                      \
     X(SHR, SHIFT, VALUE, INT)                                                                      \
     X(LEA, SHIFT, VALUE, INT)                                                                      \
@@ -167,7 +169,7 @@ enum ws_form {
     X(ULOP, UNIFORM, VALUE, INT)                                                                   \
     X(ULOP3, UNIFORM, VALUE, INT)                                                                  \
     X(ULOP32I, UNIFORM, VALUE, INT)                                                                \
-    X(USHF, UNIFORM, VALUE, INT)                                                                   \
+    X(USHF, UNIFORM, VALUE, FUNNEL)                                                                \
     X(USHL, UNIFORM, VALUE, INT)                                                                   \
     X(USHR, UNIFORM, VALUE, INT)                                                                   \
     X(UPRMT, UNIFORM, VALUE, INT)                                                                  \
@@ -206,7 +208,7 @@ enum ws_form {
     X(UI2F, UNIFORM, VALUE, I2F)                                                                   \
     X(UFRND, UNIFORM, VALUE, ROUND)                                                                \
     X(ULDC, UNIFORM, VALUE, MEMORY)                                                                \
-    X(ULEPC, UNIFORM, VALUE, PAIR)                                                                 \
+    X(ULEPC, UNIFORM, VALUE, INDIRECT)                                                             \
     X(CS2UR, UNIFORM, VALUE, COUNTER)                                                              \
     X(UVIRTCOUNT, UNIFORM, NOTHING, INT)                                                           \
     X(USETSHMSZ, UNIFORM, NOTHING, INT)                                                            \
@@ -223,7 +225,7 @@ enum ws_form {
     X(ELECT, INT, VALUE, INT)                                                                      \
     X(S2R, SPECIAL, VALUE, INT)                                                                    \
     X(S2UR, SPECIAL, VALUE, INT)                                                                   \
-    X(B2R, SPECIAL, VALUE, INT)                                                                    \
+    X(B2R, SPECIAL, ALL, INT)                                                                      \
     X(GETLMEMBASE, SPECIAL, VALUE, PAIR)                                                           \
     X(R2B, SPECIAL, NOTHING, INT)                                                                  \
     X(SETCTAID, SPECIAL, NOTHING, INT)                                                             \
@@ -288,10 +290,10 @@ enum ws_form {
     X(BRA, BRANCH, NOTHING, BRANCH)                                                                \
     X(JMP, BRANCH, NOTHING, BRANCH)                                                                \
     X(BSSY, BRANCH, NOTHING, BRANCH)                                                               \
-    X(BRX, BRANCH, NOTHING, INDIRECT)                                                              \
-    X(BRXU, BRANCH, NOTHING, INDIRECT)                                                             \
-    X(JMX, BRANCH, NOTHING, INDIRECT)                                                              \
-    X(JMXU, BRANCH, NOTHING, INDIRECT)                                                             \
+    X(BRX, BRANCH, NOTHING, PAIR)                                                                  \
+    X(BRXU, BRANCH, NOTHING, PAIR)                                                                 \
+    X(JMX, BRANCH, NOTHING, PAIR)                                                                  \
+    X(JMXU, BRANCH, NOTHING, PAIR)                                                                 \
     X(CALL, BRANCH, NOTHING, INDIRECT)                                                             \
     X(RET, BRANCH, NOTHING, INDIRECT)                                                              \
     X(EXIT, BRANCH, NOTHING, INT)                                                                  \
