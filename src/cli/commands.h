@@ -1,0 +1,15 @@
+/* The commands, one file each. argv[0] is the command's name, such as "warpsim sweep". On
+ * failure main() prints err and turns the status into the exit status. */
+#ifndef WS_CLI_COMMANDS_H
+#define WS_CLI_COMMANDS_H
+
+#include <warpsim.h>
+
+typedef warpsim_status ws_command(int argc, char **argv, warpsim_error *err);
+
+ws_command ws_command_predict;
+ws_command ws_command_occupancy;
+ws_command ws_command_kernels;
+ws_command ws_command_archs;
+
+#endif

@@ -1,0 +1,109 @@
+#include "base/suggest.h"
+#include "cli/commands.h"
+#include "report/escape.h"
+#include "report/memory.h"
+
+#include <cJSON.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <stdbool.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+struct command {
+    const char *name;
+    ws_command *run;
+};
+
+static const struct command commands[] = {
+    {"predict", ws_command_predict},
+    {"occupancy", ws_command_occupancy},
+    {"kernels", ws_command_kernels},
+    {"archs", ws_command_archs},
+};
+
+static int exit_status(warpsim_status status)
+{
+    if (status == WARPSIM_EBUDGET)
+        return WARPSIM_EUNSUPPORTED;
+    return status <= WARPSIM_EMISSING ? (int)status : WARPSIM_EINPUT;
+}
+
+/* An answer that did not arrive is a failure. */
+static void check_output(void)
+{
+    if (fflush(stdout) != 0 || ferror(stdout)) {
+        fprintf(stderr, "warpsim: cannot write to standard output: %m\n");
+        _exit(EXIT_FAILURE);
+    }
+}
+
+static void *allocate(size_t size)
+{
+    return ws_must(malloc(size));
+}
+
+/* *command is NULL where the word is a file or an option. */
+static warpsim_status find_command(const char *word, const struct command **command,
+                                   warpsim_error *err)
+{
+    struct ws_suggestion near = {.typed = word};
+
+    for (*command = commands; *command < commands + WS_COUNT(commands); ++*command) {
+        if (strcasecmp(word, (*command)->name) == 0)
+            return WARPSIM_OK;
+        ws_suggest(&near, (*command)->name);
+    }
+    *command = NULL;
+    if (near.best && !strpbrk(word, "./") && *word != '-' && access(word, F_OK) != 0)
+        return ws_fail(err, WARPSIM_EUSAGE, "no command or file '%s'; did you mean 'warpsim %s'?",
+                       word, near.best);
+    return WARPSIM_OK;
+}
+
+static warpsim_status run(int argc, char **argv, char *name, size_t name_size, warpsim_error *err)
+{
+    static char help_option[] = "--help";
+    const struct command *command = NULL;
+
+    if (argc > 1 && strcasecmp(argv[1], "help") == 0) {
+        argv[1] = argc > 2 ? argv[2] : help_option;
+        argv[argc - 1] = help_option;
+    }
+    if (argc > 1)
+        WS_TRY(find_command(argv[1], &command, err));
+    if (!command) {
+        argv[0] = name;
+        return ws_command_predict(argc, argv, err);
+    }
+    snprintf(name, name_size, "warpsim %s", command->name);
+    argv[1] = name;
+    return command->run(argc - 1, argv + 1, err);
+}
+
+int main(int argc, char **argv)
+{
+    char name[32] = "warpsim";
+    warpsim_error err = {""};
+
+    /* Otherwise the first file to be opened would take its place. */
+    if (fcntl(STDOUT_FILENO, F_GETFD) < 0) {
+        fputs("warpsim: standard output is closed\n", stderr);
+        return EXIT_FAILURE;
+    }
+    signal(SIGXFSZ, SIG_IGN); /* a write past the size limit then fails like any other */
+    atexit(check_output);
+    cJSON_InitHooks(&(cJSON_Hooks){allocate, free});
+
+    warpsim_status status = run(argc, argv, name, sizeof name, &err);
+    if (status != WARPSIM_OK) {
+        fflush(stdout);
+        fputs("warpsim: ", stderr);
+        ws_put_lines(stderr, err.text);
+        fputc('\n', stderr);
+    }
+    if (status == WARPSIM_EUSAGE)
+        fprintf(stderr, "Try '%s --help'.\n", name);
+    return exit_status(status);
+}

@@ -1,0 +1,248 @@
+#include "cli/options.h"
+
+#include "base/suggest.h"
+#include "cli/space/expression.h"
+
+#include <ctype.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { FIRST_SHARED_KEY = 0x100, MOST_OPTIONS = 64 };
+enum section { OUTPUT = 1, GPU, CODE, LAUNCH, HELP = -1 };
+
+#define KEY(option) (FIRST_SHARED_KEY + WS_OPTION_##option)
+
+static const struct {
+    unsigned groups; /* 0 for every command */
+    struct argp_option option;
+} shared_options[] = {
+    /* clang-format off */
+    {0, {"json", KEY(JSON), NULL, 0, "Print one JSON object and nothing else", OUTPUT}},
+    {WS_TAKES_HTML, {"html", KEY(HTML), "OUT.html", 0,
+        "Also write the report as one self-contained page", OUTPUT}},
+
+    {WS_TAKES_ARCH, {NULL, 0, NULL, 0, "The GPU:", GPU}},
+    {WS_TAKES_ARCH, {"arch", KEY(ARCH), "GPU", 0,
+        "A chip, a board or a profile file; 'warpsim archs' lists them", GPU}},
+    {WS_TAKES_ARCH, {"clock", KEY(CLOCK), "MHZ", 0, "Override the SM clock", GPU}},
+    {WS_TAKES_ARCH, {"sms", KEY(SMS), "N", 0, "Override the number of SMs", GPU}},
+    {WS_TAKES_ARCH, {"set", KEY(SET), "FIELD=VALUE", 0, "Override any field of the profile", GPU}},
+
+    {WS_TAKES_COMPILER, {NULL, 0, NULL, 0, "The code:", CODE}},
+    {WS_TAKES_COMPILER, {"define", 'D', "NAME[=VALUE]", 0, "Define a macro", CODE}},
+    {WS_TAKES_COMPILER, {"include", 'I', "DIR", 0, "Look for headers in DIR", CODE}},
+    {WS_TAKES_COMPILER, {"nvcc-flag", KEY(NVCC_FLAG), "FLAG", 0, "Pass one word to nvcc", CODE}},
+    {WS_TAKES_KERNEL, {"kernel", KEY(KERNEL), "NAME", 0,
+        "Plain, demangled or mangled; optional where the file has one kernel", CODE}},
+    {WS_TAKES_KERNEL, {"regs", KEY(REGS), "N", 0,
+        "Registers for each thread, in place of the kernel's", CODE}},
+    {WS_TAKES_KERNEL, {"static-shared", KEY(STATIC_SHARED), "BYTES", 0,
+        "Static shared memory, in place of the kernel's", CODE}},
+
+    {WS_TAKES_SHAPE, {NULL, 0, NULL, 0, "The launch:", LAUNCH}},
+    {WS_TAKES_SHAPE, {"grid", KEY(GRID), "X[,Y[,Z]]", 0, "Blocks; the default is 1", LAUNCH}},
+    {WS_TAKES_SHAPE, {"block", KEY(BLOCK), "X[,Y[,Z]]", 0,
+        "Threads in a block; 32x12 works too", LAUNCH}},
+    {WS_TAKES_SHAPE, {"size", KEY(SIZE), "X[,Y[,Z]]", 0,
+        "Threads to cover, instead of --grid", LAUNCH}},
+    {WS_TAKES_SHAPE, {"shared", KEY(SHARED), "BYTES", 0,
+        "Dynamic shared memory, such as 4096 or 48K", LAUNCH}},
+    {WS_TAKES_SHAPE, {"let", KEY(LET), "NAME=VALUE", 0,
+        "A name for use in the launch; unlike -D, the compiler does not see it", LAUNCH}},
+    {WS_TAKES_SHAPE, {"carveout", KEY(CARVEOUT), "PERCENT", 0,
+        "Preferred shared memory carve-out", LAUNCH}},
+    {WS_TAKES_SHAPE, {"prefer", KEY(PREFER), "CONFIG", 0,
+        "As cudaFuncSetCacheConfig: none, shared, l1 or equal", LAUNCH}},
+    {WS_TAKES_DATA, {"arg", KEY(ARG), "VALUE", 0,
+        "One for each parameter, in order: i32:1024, f32:0.5, f32[4096], i32[64]:zero, :iota(STEP), "
+        ":random(LIMIT), :file(PATH), {i32:4,f32[64]}", LAUNCH}},
+    {WS_TAKES_DATA, {"symbol", KEY(SYMBOL), "NAME=VALUE", 0,
+        "Contents of a __constant__ or __device__ variable", LAUNCH}},
+    {WS_TAKES_DATA, {"cache", KEY(CACHE), "warm|cold", 0,
+        "Warm, the default: the same launch has just run", LAUNCH}},
+    {WS_TAKES_DATA, {"exact", KEY(EXACT), NULL, 0, "No sampling and no skipping: slow", LAUNCH}},
+    {WS_TAKES_DATA, {"budget", KEY(BUDGET), "N", 0,
+        "Simulate at most N warp instructions", LAUNCH}},
+
+    {0, {"help", 'h', NULL, 0, "Show this help", HELP}},
+    {0, {"version", 'V', NULL, 0, "Show the version", HELP}},
+    /* clang-format on */
+};
+
+struct parse {
+    const struct ws_syntax *syntax;
+    struct ws_request *request;
+    void *own;
+    warpsim_status status;
+    warpsim_error *err;
+};
+
+const char *ws_option(const struct ws_request *request, enum ws_option option)
+{
+    return ws_words_last(&request->values[option]);
+}
+
+void ws_request_free(struct ws_request *request)
+{
+    ws_arena_free(&request->arena);
+    *request = (struct ws_request){0};
+}
+
+static warpsim_status keep(struct parse *parse, enum ws_option option, const char *value)
+{
+    struct ws_request *request = parse->request;
+
+    ws_words_add(&request->arena, &request->values[option], value ? value : "");
+    return WARPSIM_OK;
+}
+
+static warpsim_status take_file(struct parse *parse, const char *path)
+{
+    const char *first = ws_option(parse->request, WS_OPTION_FILE);
+    unsigned groups = parse->syntax->groups;
+
+    if (groups & WS_TAKES_FILES || (groups & WS_TAKES_FILE && !first))
+        return keep(parse, WS_OPTION_FILE, path);
+    if (first)
+        return ws_fail(parse->err, WARPSIM_EUSAGE, "want one file, got '%s' and '%s'", first, path);
+    return ws_fail(parse->err, WARPSIM_EUSAGE, "this command takes no file, got '%s'", path);
+}
+
+static error_t take_option(int key, char *value, struct argp_state *state)
+{
+    struct parse *parse = state->input;
+
+    if (key == 'h') {
+        argp_state_help(state, stdout, ARGP_HELP_STD_HELP);
+    } else if (key == 'V') {
+        printf("warpsim %s\n", warpsim_version());
+        exit(EXIT_SUCCESS);
+    } else if (key == ARGP_KEY_ARG) {
+        parse->status = take_file(parse, value);
+    } else if (key == 'D' || key == 'I') {
+        keep(parse, key == 'D' ? WS_OPTION_DEFINE : WS_OPTION_INCLUDE, value);
+    } else if (key >= FIRST_SHARED_KEY && key < FIRST_SHARED_KEY + WS_OPTION_COUNT) {
+        keep(parse, key - FIRST_SHARED_KEY, value);
+    } else if (key < ARGP_KEY_END) {
+        parse->status = parse->syntax->take(key, value, parse->own, parse->err);
+    } else {
+        return ARGP_ERR_UNKNOWN;
+    }
+    return parse->status == WARPSIM_OK ? 0 : EINVAL;
+}
+
+static size_t gather_options(const struct ws_syntax *syntax, struct argp_option *options)
+{
+    size_t count = 0;
+
+    for (const struct argp_option *own = syntax->options; own && (own->name || own->doc); own++) {
+        options[count] = *own;
+        options[count++].group = OUTPUT;
+    }
+    for (size_t i = 0; i < WS_COUNT(shared_options); i++)
+        if (!shared_options[i].groups || shared_options[i].groups & syntax->groups)
+            options[count++] = shared_options[i].option;
+    return count;
+}
+
+/* Like getopt, takes the start of a name for the whole. */
+static const struct argp_option *find_option(const struct argp_option *options, size_t count,
+                                             struct ws_suggestion *name)
+{
+    const struct argp_option *found = NULL;
+
+    for (size_t i = 0; i < count; i++) {
+        if (!options[i].name)
+            continue;
+        if (strcasecmp(options[i].name, name->typed) == 0)
+            return &options[i];
+        if (strncasecmp(options[i].name, name->typed, strlen(name->typed)) == 0)
+            found = &options[i];
+        ws_suggest(name, options[i].name);
+    }
+    return found;
+}
+
+static const struct argp_option *find_letter(const struct argp_option *options, size_t count,
+                                             char letter)
+{
+    for (size_t i = 0; i < count; i++)
+        if (options[i].key == letter)
+            return &options[i];
+    return NULL;
+}
+
+/* argp neither ignores letter case nor suggests a spelling, so both happen before it runs. */
+static warpsim_status check_spelling(const struct argp_option *options, size_t count, int argc,
+                                     char **argv, struct ws_arena *arena, warpsim_error *err)
+{
+    for (int i = 1; i < argc && strcmp(argv[i], "--") != 0; i++) {
+        char *word = argv[i];
+
+        if (word[0] != '-' || !word[1])
+            continue;
+        bool is_long = word[1] == '-';
+        char *name = word + 1 + is_long, *end = name + strcspn(name, "=");
+        struct ws_suggestion near = {.typed = ws_trimmed(arena, name, (size_t)(end - name))};
+        const struct argp_option *option = find_option(options, count, &near);
+
+        if (!is_long) {
+            near.best = option ? option->name : near.best;
+            option = find_letter(options, count, *name);
+            end = name + 1;
+        }
+        if (!option && near.best)
+            return ws_fail(err, WARPSIM_EUSAGE, "unknown option '%s'; did you mean --%s?", word,
+                           near.best);
+        if (!option)
+            return ws_fail(err, WARPSIM_EUSAGE, "unknown option '%s'", word);
+        for (; is_long && name < end; name++)
+            *name = (char)tolower((unsigned char)*name);
+        i += option->arg && !*end;
+    }
+    return WARPSIM_OK;
+}
+
+warpsim_status ws_parse_options(const struct ws_syntax *syntax, int argc, char **argv,
+                                struct ws_request *request, void *own, warpsim_error *err)
+{
+    struct argp_option options[MOST_OPTIONS] = {{0}};
+    struct argp argp = {options, take_option, syntax->operands, syntax->doc, NULL, NULL, NULL};
+    struct parse parse = {syntax, request, own, WARPSIM_OK, err};
+
+    WS_TRY(
+        check_spelling(options, gather_options(syntax, options), argc, argv, &request->arena, err));
+    argp_err_exit_status = WARPSIM_EUSAGE;
+    if (argp_parse(&argp, argc, argv, ARGP_IN_ORDER | ARGP_NO_HELP, NULL, &parse) == ENOMEM)
+        return ws_no_memory(err);
+    return parse.status;
+}
+
+warpsim_status ws_parse_integer(const char *option, const char *text, int64_t least, int64_t most,
+                                int64_t *value, warpsim_error *err)
+{
+    if (ws_evaluate(text, NULL, value, NULL) != WARPSIM_OK || *value < least || *value > most)
+        return ws_fail(err, WARPSIM_EUSAGE,
+                       "%s: want a whole number from %" PRId64 " to %" PRId64 ", got '%s'", option,
+                       least, most, text);
+    return WARPSIM_OK;
+}
+
+warpsim_status ws_parse_choice(const char *option, const char *text, const char *const *choices,
+                               int64_t *index, warpsim_error *err)
+{
+    struct ws_arena arena = {0};
+    struct ws_words list = {(const char **)choices, 0};
+
+    for (; choices[list.count]; list.count++) {
+        if (strcasecmp(text, choices[list.count]) == 0) {
+            *index = (int64_t)list.count;
+            return WARPSIM_OK;
+        }
+    }
+    ws_error_set(err, "%s: want %s, got '%s'", option, ws_words_join(&arena, &list, ", ", " or "),
+                 text);
+    ws_arena_free(&arena);
+    return WARPSIM_EUSAGE;
+}

@@ -1,0 +1,40 @@
+/* From a request to the library's handles. */
+#ifndef WS_CLI_SETUP_H
+#define WS_CLI_SETUP_H
+
+#include "cli/space/space.h"
+
+/* --arch, or else `fallback` (which may be NULL), with the overrides applied. */
+warpsim_status ws_open_arch(const struct ws_request *request, const char *fallback,
+                            warpsim_arch **arch, warpsim_error *err);
+warpsim_status ws_override_arch(const struct ws_request *request, warpsim_arch *arch,
+                                warpsim_error *err);
+
+/* FILE compiled with the combination's macros; with no FILE, the profile's example. */
+warpsim_status ws_open_module(const struct ws_request *request,
+                              const struct ws_combination *combination, const warpsim_arch *arch,
+                              warpsim_module **module, warpsim_error *err);
+warpsim_status ws_load_kernel(const struct ws_request *request,
+                              const struct ws_combination *combination, const warpsim_arch *arch,
+                              warpsim_kernel **kernel, warpsim_error *err);
+
+/* `args`, if not NULL, receives the arguments with their expressions worked out. */
+warpsim_status ws_build_launch(const struct ws_request *request, struct ws_combination *combination,
+                               struct ws_arena *arena, struct ws_words *args,
+                               warpsim_launch **launch, warpsim_error *err);
+
+/* One launch, ready to predict. */
+struct ws_setup {
+    struct ws_space space;
+    warpsim_arch *arch;
+    warpsim_kernel *kernel;
+    warpsim_launch *launch;
+    struct ws_words args;
+};
+
+/* All of the above. Free the setup whatever this returns. */
+warpsim_status ws_setup_open(const struct ws_request *request, const char *fallback_arch,
+                             struct ws_setup *setup, warpsim_error *err);
+void ws_setup_free(struct ws_setup *setup);
+
+#endif

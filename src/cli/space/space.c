@@ -1,0 +1,254 @@
+#include "cli/space/space.h"
+
+#include "base/suggest.h"
+#include "cli/space/expression.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+enum state { UNKNOWN, WORKING, KNOWN };
+
+/* clang-format off */
+static const struct {
+    const char *name, *alias;
+} builtins[WS_BUILTIN_COUNT] = {
+    {"size.x", "size"},        {"size.y", NULL},          {"size.z", NULL},
+    {"grid.x", "gridDim.x"},   {"grid.y", "gridDim.y"},   {"grid.z", "gridDim.z"},
+    {"block.x", "blockDim.x"}, {"block.y", "blockDim.y"}, {"block.z", "blockDim.z"},
+    {"shared", NULL},          {"threads", "block"},
+};
+/* clang-format on */
+
+static bool is_named(const char *candidate, const char *name, size_t length)
+{
+    return candidate && strncmp(candidate, name, length) == 0 && !candidate[length];
+}
+
+size_t ws_space_find(const struct ws_space *space, const char *name, size_t length)
+{
+    for (size_t i = 0; i < space->count; i++) {
+        bool builtin = space->first_builtin <= i;
+
+        if (is_named(space->variables[i].name, name, length) ||
+            (builtin && is_named(builtins[i - space->first_builtin].alias, name, length)))
+            return i;
+    }
+    return space->count;
+}
+
+/* "float/double" is a list; "TILE/2", "(1.0f/3)" and "\"a/b.h\"" are not. */
+static bool lists_words(const struct ws_request *request, const char *text)
+{
+    static const enum ws_option naming[] = {WS_OPTION_DEFINE, WS_OPTION_LET};
+
+    if (strpbrk(text, "\"'()*+"))
+        return false;
+    for (const char *at = text; *at; at += WS_MAX(ws_name_length(at), 1)) {
+        size_t length = ws_name_length(at);
+
+        for (size_t i = 0; length && i < WS_COUNT(naming); i++) {
+            const struct ws_words *names = &request->values[naming[i]];
+
+            for (size_t j = 0; j < names->count; j++)
+                if (strncmp(names->items[j], at, length) == 0 && names->items[j][length] == '=')
+                    return false;
+        }
+    }
+    return true;
+}
+
+static warpsim_status set_values(struct ws_space *space, struct ws_variable *variable,
+                                 const char *text, bool sweep, bool words, warpsim_error *err)
+{
+    warpsim_status status =
+        !sweep && ws_is_series(text)
+            ? ws_fail(err, WARPSIM_EUSAGE,
+                      "ranges and lists belong to 'warpsim sweep'; to divide, write (A/B)")
+            : ws_parse_values(&space->arena, text, words, &variable->values, err);
+
+    if (status != WARPSIM_OK)
+        ws_error_prefix(err, "%s", variable->option);
+    return status;
+}
+
+/* As for a compiler, the last definition of a name counts. */
+static warpsim_status add_named(struct ws_space *space, const struct ws_request *request,
+                                const char *definition, bool macro, bool sweep, warpsim_error *err)
+{
+    size_t length = strcspn(definition, "=");
+    const char *name = ws_trimmed(&space->arena, definition, length);
+    const char *text = definition[length] ? definition + length + 1 : "1";
+    const char *option = ws_format(&space->arena, "%s %s", macro ? "-D" : "--let", definition);
+    size_t index = ws_space_find(space, name, strlen(name));
+
+    if (!ws_name_length(name) || (!macro && (!definition[length] || name[ws_name_length(name)])))
+        return ws_fail(err, WARPSIM_EUSAGE, "%s: want NAME=VALUE", option);
+    if (!macro && index < space->macros)
+        return ws_fail(err, WARPSIM_EUSAGE, "%s: %s is a macro already", option, name);
+    if (index == WS_MOST_VARIABLES - WS_BUILTIN_COUNT)
+        return ws_fail(err, WARPSIM_EUSAGE, "more than the limit of %zu macros and names", index);
+
+    struct ws_variable *variable = &space->variables[index];
+    *variable = (struct ws_variable){.name = name, .option = option};
+    space->count += index == space->count;
+    space->first_builtin = space->count;
+    if (macro && !sweep) {
+        WS_APPEND(&space->arena, variable->values.items, variable->values.count,
+                  (struct ws_value){.text = text});
+        return WARPSIM_OK;
+    }
+    return set_values(space, variable, text, sweep, macro && lists_words(request, text), err);
+}
+
+static warpsim_status add_builtin(struct ws_space *space, const char *option, const char *text,
+                                  bool sweep, warpsim_error *err)
+{
+    struct ws_variable *variable = &space->variables[space->count];
+
+    variable->name = builtins[space->count++ - space->first_builtin].name;
+    variable->option = option;
+    return set_values(space, variable, text, sweep, false, err);
+}
+
+static warpsim_status add_dims(struct ws_space *space, const char *option, const char *typed,
+                               const char *otherwise, bool sweep, warpsim_error *err)
+{
+    const char *parts[3], *where = ws_format(&space->arena, "%s %s", option, typed ? typed : "");
+
+    if (ws_split_dims(&space->arena, typed ? typed : otherwise, parts, err) != WARPSIM_OK) {
+        ws_error_prefix(err, "%s", where);
+        return WARPSIM_EUSAGE;
+    }
+    for (size_t i = 0; i < 3; i++)
+        WS_TRY(add_builtin(space, where, parts[i], sweep, err));
+    return WARPSIM_OK;
+}
+
+static warpsim_status add_shape(struct ws_space *space, const struct ws_request *request,
+                                bool sweep, warpsim_error *err)
+{
+    static const char covering_grid[] = "ceil_div(size.x, max(block.x, 1)),"
+                                        "ceil_div(size.y, max(block.y, 1)),"
+                                        "ceil_div(size.z, max(block.z, 1))";
+    const char *size = ws_option(request, WS_OPTION_SIZE);
+    const char *grid = ws_option(request, WS_OPTION_GRID);
+    const char *shared = ws_option(request, WS_OPTION_SHARED);
+
+    if (size && grid && !strstr(grid, "size"))
+        return ws_fail(err, WARPSIM_EUSAGE,
+                       "--size stands instead of --grid; give one, or a grid that uses size.x");
+    WS_TRY(add_dims(space, "--size", size, "grid.x * block.x, grid.y * block.y, grid.z * block.z",
+                    sweep, err));
+    WS_TRY(add_dims(space, "--grid", grid, size ? covering_grid : "1", sweep, err));
+    WS_TRY(add_dims(space, "--block", ws_option(request, WS_OPTION_BLOCK),
+                    ws_format(&space->arena, "%d", WS_DEFAULT_BLOCK), sweep, err));
+    shared = shared ? shared : "0";
+    WS_TRY(add_builtin(space, ws_format(&space->arena, "--shared %s", shared), shared, sweep, err));
+    return add_builtin(space, "threads", "block.x * block.y * block.z", sweep, err);
+}
+
+static warpsim_status count_combinations(struct ws_space *space, warpsim_error *err)
+{
+    double combinations = 1;
+
+    for (size_t i = space->count; i-- > 0;) {
+        space->variables[i].stride = (size_t)WS_MIN(combinations, WS_MOST_COMBINATIONS);
+        combinations *= (double)space->variables[i].values.count;
+    }
+    if (combinations > WS_MOST_COMBINATIONS)
+        return ws_fail(err, WARPSIM_EUSAGE,
+                       "the sweep has %.15g combinations, past the limit of %d; take larger steps",
+                       combinations, WS_MOST_COMBINATIONS);
+    space->combinations = (size_t)combinations;
+    return WARPSIM_OK;
+}
+
+warpsim_status ws_space_build(const struct ws_request *request, bool sweep, struct ws_space *space,
+                              warpsim_error *err)
+{
+    const struct ws_words *macros = &request->values[WS_OPTION_DEFINE];
+    const struct ws_words *names = &request->values[WS_OPTION_LET];
+
+    *space = (struct ws_space){0};
+    /* Counting after each refuses a huge sweep before all of it is in memory. */
+    for (size_t i = 0; i < macros->count + names->count; i++) {
+        bool macro = i < macros->count;
+
+        WS_TRY(add_named(space, request, macro ? macros->items[i] : names->items[i - macros->count],
+                         macro, sweep, err));
+        WS_TRY(count_combinations(space, err));
+        space->macros = macro ? space->count : space->macros;
+    }
+    WS_TRY(add_shape(space, request, sweep, err));
+    return count_combinations(space, err);
+}
+
+void ws_space_free(struct ws_space *space)
+{
+    ws_arena_free(&space->arena);
+}
+
+static const struct ws_value *value_of(const struct ws_combination *combination, size_t index)
+{
+    const struct ws_variable *variable = &combination->space->variables[index];
+
+    return &variable->values.items[combination->index / variable->stride % variable->values.count];
+}
+
+const char *ws_combination_text(const struct ws_combination *combination, size_t variable,
+                                struct ws_arena *arena)
+{
+    const struct ws_value *value = value_of(combination, variable);
+
+    return value->text ? value->text : ws_format(arena, "%" PRId64, value->number);
+}
+
+warpsim_status ws_combination_number(struct ws_combination *combination, size_t variable,
+                                     int64_t *number, warpsim_error *err)
+{
+    const struct ws_variable *about = &combination->space->variables[variable];
+    const struct ws_value *value = value_of(combination, variable);
+    unsigned char *state = &combination->states[variable];
+
+    if (*state == WORKING)
+        return ws_fail(err, WARPSIM_EUSAGE, "%s depends on itself", about->name);
+    *number = *state == KNOWN ? combination->numbers[variable] : value->number;
+    if (*state == KNOWN || !value->text)
+        return WARPSIM_OK;
+
+    *state = WORKING;
+    warpsim_status status = ws_combination_evaluate(combination, value->text, number, err);
+    *state = status == WARPSIM_OK ? KNOWN : UNKNOWN;
+    combination->numbers[variable] = *number;
+    if (status != WARPSIM_OK && err && *err->text != '-') /* name the innermost option only */
+        ws_error_prefix(err, "%s", about->option);
+    return status;
+}
+
+static warpsim_status look_up(void *context, const char *name, size_t length, int64_t *value,
+                              warpsim_error *err)
+{
+    struct ws_combination *combination = context;
+    const struct ws_space *space = combination->space;
+    size_t index = ws_space_find(space, name, length);
+    char typed[64];
+
+    if (index < space->count)
+        return ws_combination_number(combination, index, value, err);
+
+    snprintf(typed, sizeof typed, "%.*s", (int)length, name);
+    struct ws_suggestion near = {.typed = typed};
+    for (size_t i = 0; i < space->count; i++)
+        ws_suggest(&near, space->variables[i].name);
+    if (near.best)
+        return ws_fail(err, WARPSIM_EUSAGE, "'%s' is not defined; did you mean %s?", typed,
+                       near.best);
+    return ws_fail(err, WARPSIM_EUSAGE, "'%s' is neither a number nor a name from -D or --let",
+                   typed);
+}
+
+warpsim_status ws_combination_evaluate(struct ws_combination *combination, const char *expression,
+                                       int64_t *number, warpsim_error *err)
+{
+    return ws_evaluate(expression, &(struct ws_scope){look_up, combination}, number, err);
+}

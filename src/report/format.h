@@ -1,0 +1,25 @@
+/* Numbers as people read them. A result lives until the end of the statement that asked for it,
+ * unless it is stored: printf("%s", ws_bytes_text(n).text). */
+#ifndef WS_REPORT_FORMAT_H
+#define WS_REPORT_FORMAT_H
+
+#include <warpsim.h>
+
+struct ws_text {
+    char text[96];
+};
+
+struct ws_text ws_number_text(double value, int digits);   /* significant digits, no exponent */
+struct ws_text ws_time_text(double us, int digits);        /* "390 ms" */
+struct ws_text ws_count_text(double count);                /* "1,024" or "3.2 million" */
+struct ws_text ws_bytes_text(double bytes);                /* "48 KiB" */
+struct ws_text ws_percent_text(double share);              /* "25%" or "0.4%" */
+struct ws_text ws_dims_text(const uint64_t dims[3]);       /* "32x12" */
+struct ws_text ws_counted(double count, const char *noun); /* "1 warp" or "5 warps" */
+
+/* The significant digits, 2 or 3, that a time known to lie from `low` to `high` deserves. */
+int ws_supported_digits(double time, double low, double high);
+struct ws_text ws_predicted_time_text(const warpsim_result *result);
+struct ws_text ws_predicted_range_text(const warpsim_result *result); /* "310 ms to 480 ms" */
+
+#endif
