@@ -37,7 +37,8 @@ struct ws_occupancy {
 
 const char *ws_limiter_name(enum ws_limiter limiter);
 
-/* WARPSIM_ELAUNCH names the limit, the CUDA error and the largest block that fits. */
+/* WARPSIM_ELAUNCH names the limit, the CUDA error and the largest block that fits. `notes` may be
+ * NULL. */
 warpsim_status ws_occupancy(const warpsim_arch *arch, const struct ws_demand *demand,
                             struct ws_occupancy *out, struct ws_notes *notes, warpsim_error *err);
 

@@ -1,0 +1,31 @@
+/* The profiles compiled into the library, and finding one by name or by device. */
+#ifndef WS_ARCH_BUILTIN_H
+#define WS_ARCH_BUILTIN_H
+
+#include "base/error.h"
+
+struct ws_builtin {
+    const char *name, *json;
+};
+
+/* Made from arch-profiles/ by embed.sh. */
+extern const struct ws_builtin ws_builtins[];
+extern const size_t ws_builtin_count;
+
+/* A GPU's name without case, punctuation or brand: "GeForce RTX 2080 Ti" is "rtx2080ti". */
+struct ws_gpu_key {
+    char text[64];
+};
+
+struct ws_gpu_key ws_gpu_key(const char *name);
+
+/* By its own name or one of its "device_names". *out is NULL where none matches. */
+warpsim_status ws_builtin_find(const char *name, const struct ws_builtin **out, warpsim_error *err);
+
+/* The chip whose compute capability is nearest to `sm`, within its generation if there is one. */
+warpsim_status ws_builtin_nearest(uint32_t sm, const struct ws_builtin **out, warpsim_error *err);
+
+/* Say that there is no such GPU, and name the nearest or all of them. */
+void ws_builtin_describe_unknown(const char *name, warpsim_error *err);
+
+#endif

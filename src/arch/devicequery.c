@@ -1,0 +1,194 @@
+#include "arch/devicequery.h"
+
+#include "arch/devicetext.h"
+#include "arch/profile.h"
+#include "arch/value.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <string.h>
+
+#define FROM_TEXT "documented: deviceQuery"
+
+/* Figures that go into the profile as they stand. */
+static const struct {
+    enum ws_device_figure figure;
+    const char *path;
+} plain_figures[] = {
+    {WS_DEVICE_SMS, "sms"},
+    {WS_DEVICE_L2_BYTES, "l2.bytes"},
+    {WS_DEVICE_SHARED_PER_BLOCK, "limits.shared_per_block"},
+    {WS_DEVICE_SHARED_PER_SM, "limits.shared_per_sm"},
+    {WS_DEVICE_REGISTERS_PER_BLOCK, "limits.registers_per_block"},
+    {WS_DEVICE_THREADS_PER_BLOCK, "limits.threads_per_block"},
+    {WS_DEVICE_BLOCK_X, "limits.block_x"},
+    {WS_DEVICE_BLOCK_Y, "limits.block_y"},
+    {WS_DEVICE_BLOCK_Z, "limits.block_z"},
+    {WS_DEVICE_GRID_X, "limits.grid_x"},
+    {WS_DEVICE_GRID_Y, "limits.grid_y"},
+    {WS_DEVICE_GRID_Z, "limits.grid_z"},
+};
+
+/* Leaves the field alone where the text lacked the figure. */
+static warpsim_status set(warpsim_arch *arch, const char *path, double number, const char *origin,
+                          warpsim_error *err)
+{
+    const struct ws_field *field = ws_field_find(path, NULL);
+    const cJSON value = {.type = cJSON_Number, .valuedouble = number};
+
+    if (isnan(number))
+        return WARPSIM_OK;
+    WS_TRY(ws_value_set_json(arch, field, &value, err));
+    return ws_value_set_origin(arch, field, origin, err);
+}
+
+/* The nearest chip's figures were documented or measured for another board. */
+static warpsim_status mark_borrowed(warpsim_arch *arch, uint32_t sm, warpsim_error *err)
+{
+    char origin[128];
+
+    snprintf(origin, sizeof origin, "estimated: as on %s, the nearest built-in chip", arch->chip);
+    for (size_t i = 0; i < ws_field_count; i++) {
+        bool same_limit =
+            arch->sm == sm && ws_field_is_under(&ws_fields[i], "limits", strlen("limits"));
+
+        if (!same_limit)
+            WS_TRY(ws_value_set_origin(arch, &ws_fields[i], origin, err));
+    }
+    return WARPSIM_OK;
+}
+
+/* L2 is built to feed the SMs, so its rates go with their number and clock. */
+static warpsim_status scale_l2_rates(warpsim_arch *arch, double factor, warpsim_error *err)
+{
+    for (size_t i = 0; i < ws_field_count; i++) {
+        const struct ws_field *field = &ws_fields[i];
+        const char *path = field->info.path;
+
+        if (ws_field_is_under(field, "dram", strlen("dram")) ||
+            !(strstr(path, "_gbs") || strstr(path, "_per_ns")))
+            continue;
+
+        double scaled = round(ws_value_number(arch, field) * factor * 100) / 100;
+        WS_TRY(set(arch, path, fmin(fmax(scaled, field->info.least), field->info.most),
+                   "estimated: the nearest built-in chip's, scaled by SMs and clock", err));
+    }
+    return WARPSIM_OK;
+}
+
+static warpsim_status set_names(warpsim_arch *arch, const char *device_name, warpsim_error *err)
+{
+    struct ws_gpu_key key = ws_gpu_key(device_name);
+
+    WS_TRY(ws_value_set_text(arch, ws_field_find("name", NULL), key.text[0] ? key.text : "custom",
+                             err));
+    return ws_value_set_text(arch, ws_field_find("title", NULL),
+                             device_name[0] ? device_name : "unnamed GPU", err);
+}
+
+static warpsim_status adapt_nearest_chip(warpsim_arch *arch, const struct ws_device_text *device,
+                                         uint32_t sm, warpsim_error *err)
+{
+    double clock_mhz = device->figures[WS_DEVICE_CLOCK_MHZ];
+    double factor = device->figures[WS_DEVICE_SMS] * clock_mhz / (arch->sms * arch->clock_mhz);
+
+    WS_TRY(set_names(arch, device->name, err));
+    WS_TRY(mark_borrowed(arch, sm, err));
+    WS_TRY(scale_l2_rates(arch, factor, err));
+    WS_TRY(set(arch, "sm", sm, FROM_TEXT, err));
+    return set(arch, "clock_mhz", clock_mhz,
+               FROM_TEXT "; under load a GeForce board often runs faster", err);
+}
+
+/* Limits that deviceQuery does not print, but that follow from those it does. */
+static warpsim_status derive_limits(warpsim_arch *arch, const struct ws_limits *before,
+                                    warpsim_error *err)
+{
+    const struct ws_limits *limits = &arch->limits;
+
+    if (limits->shared_per_block_optin > 0 && limits->shared_per_sm != before->shared_per_sm)
+        WS_TRY(set(arch, "limits.shared_per_block_optin",
+                   (double)limits->shared_per_sm - limits->shared_reserved,
+                   "estimated: deviceQuery's shared memory per SM, less the reserve", err));
+    /* Before compute capability 3.0, one block could use the whole file. */
+    if (arch->sm < 30 && limits->registers_per_block != before->registers_per_block)
+        WS_TRY(set(arch, "limits.registers_per_sm", limits->registers_per_block, FROM_TEXT, err));
+    return WARPSIM_OK;
+}
+
+static warpsim_status set_figures(warpsim_arch *arch, const double *figures, warpsim_error *err)
+{
+    const struct ws_limits before = arch->limits;
+    /* Two transfers a clock, eight bits a byte. */
+    double peak_gbs = round(figures[WS_DEVICE_MEMORY_MHZ] * figures[WS_DEVICE_BUS_BITS] / 400) / 10;
+
+    for (size_t i = 0; i < WS_COUNT(plain_figures); i++)
+        WS_TRY(set(arch, plain_figures[i].path, figures[plain_figures[i].figure], FROM_TEXT, err));
+    WS_TRY(set(arch, "limits.warps_per_sm", figures[WS_DEVICE_THREADS_PER_SM] / WS_WARP_THREADS,
+               FROM_TEXT, err));
+    if (peak_gbs > 0)
+        WS_TRY(
+            set(arch, "dram.peak_gbs", peak_gbs, FROM_TEXT "'s memory clock and bus width", err));
+    return derive_limits(arch, &before, err);
+}
+
+static warpsim_status check_essentials(const double *figures, warpsim_error *err)
+{
+    if (!(figures[WS_DEVICE_MAJOR] >= 1 && figures[WS_DEVICE_MAJOR] < 100 &&
+          figures[WS_DEVICE_MINOR] < 10))
+        return ws_fail(err, WARPSIM_EINPUT, "cannot read the \"CUDA Capability\" line");
+    if (isnan(figures[WS_DEVICE_SMS]))
+        return ws_fail(err, WARPSIM_EINPUT, "the \"Multiprocessors\" line is missing");
+    if (isnan(figures[WS_DEVICE_CLOCK_MHZ]))
+        return ws_fail(err, WARPSIM_EINPUT, "the \"GPU Max Clock rate\" line is missing");
+    return WARPSIM_OK;
+}
+
+static warpsim_status build(const struct ws_device_text *device, warpsim_arch **out,
+                            warpsim_error *err)
+{
+    const double *figures = device->figures;
+    bool exact;
+
+    WS_TRY(check_essentials(figures, err));
+    uint32_t sm = (uint32_t)(10 * figures[WS_DEVICE_MAJOR] + figures[WS_DEVICE_MINOR]);
+    WS_TRY(ws_profile_for_device(device->name, sm, out, &exact, err));
+
+    /* A known board keeps its clock under load, which deviceQuery does not print. */
+    if (!exact || (*out)->sms != figures[WS_DEVICE_SMS]) {
+        (*out)->validation = WS_VALIDATION_DOCUMENTS;
+        WS_TRY(adapt_nearest_chip(*out, device, sm, err));
+    }
+    return set_figures(*out, figures, err);
+}
+
+size_t ws_device_query_count(const char *text, size_t size)
+{
+    struct ws_device_text device;
+
+    return ws_device_text_read(text, size, 0, &device);
+}
+
+warpsim_status ws_device_query_profile(const char *text, size_t size, size_t index,
+                                       warpsim_arch **out, warpsim_error *err)
+{
+    struct ws_device_text device;
+    size_t count = ws_device_text_read(text, size, index, &device);
+
+    *out = NULL;
+    if (count == 0)
+        return ws_fail(err, WARPSIM_EINPUT,
+                       "no deviceQuery output here: want UTF-8 text with a line like \"CUDA "
+                       "Capability Major/Minor version number: 8.6\"");
+    if (index >= count)
+        return ws_fail(err, WARPSIM_EINPUT, "no device %zu: the text lists %zu, counted from 0",
+                       index, count);
+
+    warpsim_status status = build(&device, out, err);
+    if (status != WARPSIM_OK) {
+        ws_error_prefix(err, "device %zu", index);
+        ws_arch_free(*out);
+        *out = NULL;
+    }
+    return status;
+}
