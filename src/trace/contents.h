@@ -2,12 +2,7 @@
 #ifndef WS_TRACE_CONTENTS_H
 #define WS_TRACE_CONTENTS_H
 
-#include "trace/args.h"
-#include "trace/lanes.h"
-
-/* `size` bytes of the contents at the start of a launch, from byte `offset`. Made-up contents go
- * on past the buffer's end; given bytes are followed by zeros. */
-void ws_buffer_read(const struct ws_buffer *buffer, uint64_t offset, void *out, size_t size);
+#include "trace/args_buffer.h"
 
 enum ws_contents_flag {
     WS_CONTENTS_GUESSED = 1,   /* a value was not given, or was stored as a guess */

@@ -6,7 +6,7 @@
 #include "trace/access.h"
 #include "trace/args.h"
 
-enum { WS_MAX_BUFFERS = 4096, WS_MAX_PARAM_BYTES = 32764 };
+enum { WS_MAX_BUFFERS = 4096 };
 
 struct warpsim_launch {
     uint64_t grid[3], block[3];
@@ -15,11 +15,14 @@ struct warpsim_launch {
     size_t argument_count;
     const struct ws_buffer **buffers; /* of all the arguments, in that order */
     size_t buffer_count;
+    uint64_t seeds_used;
 };
 
 /* Takes the argument over, even on failure. One for a symbol replaces an earlier one. */
 warpsim_status ws_launch_add(warpsim_launch *launch, struct ws_argument *argument,
                              warpsim_error *err);
+warpsim_status ws_launch_add_text(warpsim_launch *launch, const char *text, warpsim_error *err);
+/* Release the copy whether or not this succeeds. */
 warpsim_status ws_launch_copy(const warpsim_launch *launch, warpsim_launch *copy,
                               warpsim_error *err);
 void ws_launch_release(warpsim_launch *launch);

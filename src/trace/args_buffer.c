@@ -1,0 +1,168 @@
+#include "trace/args_buffer.h"
+
+#include "base/hash.h"
+
+#include <inttypes.h>
+
+enum { DEFAULT_INTEGER_LIMIT = 256 };
+
+struct ws_buffer ws_buffer_of_bytes(const uint8_t *data, uint64_t size)
+{
+    return (struct ws_buffer){
+        .info = {.type = "u8", .count = size, .bytes = size, .contents_given = 1},
+        .type = ws_type_sized(WS_NUMBER_UNSIGNED, 1),
+        .fill = WS_FILL_BYTES,
+        .data = data,
+        .filled_bytes = data ? size : 0,
+    };
+}
+
+struct ws_buffer ws_buffer_guessed(const struct ws_type *type)
+{
+    bool is_i8 = type->kind == WS_NUMBER_SIGNED && type->bytes == 1;
+
+    return (struct ws_buffer){
+        .info = {.type = type->name},
+        .type = type,
+        .fill = WS_FILL_RANDOM,
+        .real = 1,
+        .integer = DEFAULT_INTEGER_LIMIT >> is_i8,
+        .filled_bytes = UINT64_MAX,
+    };
+}
+
+warpsim_status ws_buffer_set_count(struct ws_buffer *buffer, uint64_t count, warpsim_error *err)
+{
+    if (count > WS_MAX_BUFFER_BYTES / buffer->type->bytes)
+        return ws_fail(err, WARPSIM_EINPUT, "a buffer can hold at most %" PRIu64 " GiB",
+                       WS_MAX_BUFFER_BYTES >> 30);
+    buffer->info.count = count;
+    buffer->info.bytes = count * buffer->type->bytes;
+    if (buffer->fill == WS_FILL_BYTES)
+        buffer->filled_bytes = buffer->info.bytes;
+    return WARPSIM_OK;
+}
+
+/* Wellons's lowbias32 with a second key: its multiplies are narrow enough for vector code. */
+WS_INLINE uint32_t random_word(uint64_t seed, uint32_t index)
+{
+    uint32_t x = index + (uint32_t)seed;
+
+    x = (x ^ x >> 16) * 0x7feb352dU + (uint32_t)(seed >> 32);
+    x = (x ^ x >> 15) * 0x846ca68bU;
+    return x ^ x >> 16;
+}
+
+WS_INLINE uint32_t random_integer(uint32_t word, uint32_t limit)
+{
+    return (uint32_t)((uint64_t)word * limit >> 32);
+}
+
+/* The largest factor is far enough below 1 that rounding never reaches the limit. */
+WS_INLINE uint32_t random_float(uint32_t word, float limit)
+{
+    return ws_float_bits((float)(int32_t)(word >> 8) * 0x1p-24F * limit);
+}
+
+static uint64_t random_element(const struct ws_buffer *buffer, uint64_t index)
+{
+    const struct ws_type *type = buffer->type;
+    uint32_t word = random_word(buffer->seed + (index >> 32 << 32), (uint32_t)index);
+
+    if (type->kind != WS_NUMBER_REAL)
+        return buffer->integer <= UINT32_MAX ? random_integer(word, (uint32_t)buffer->integer)
+                                             : ws_hash(buffer->seed + index) % buffer->integer;
+    if (type->bytes == sizeof(float))
+        return random_float(word, (float)buffer->real);
+    if (type->bytes == sizeof(double))
+        return ws_double_bits(ws_hash_unit(buffer->seed + index) * buffer->real);
+    return ws_real_encode(type->format, word * 0x1p-32 * buffer->real, WS_ROUND_ZERO);
+}
+
+static uint64_t element(const struct ws_buffer *buffer, uint64_t index)
+{
+    if (buffer->fill == WS_FILL_SAME)
+        return buffer->integer;
+    if (buffer->fill == WS_FILL_RANDOM)
+        return random_element(buffer, index);
+    if (buffer->type->kind != WS_NUMBER_REAL)
+        return index * buffer->integer;
+    return ws_real_encode(buffer->type->format, (double)index * buffer->real, WS_ROUND_NEAREST);
+}
+
+static void compute_range(const struct ws_buffer *buffer, uint64_t offset, uint8_t *out,
+                          size_t size)
+{
+    unsigned bytes = buffer->type->bytes, skipped = offset & (bytes - 1);
+
+    for (uint64_t index = offset >> __builtin_ctz(bytes); size > 0; index++, skipped = 0) {
+        uint64_t bits = element(buffer, index) >> 8 * skipped;
+
+        if (size >= sizeof bits) {
+            memcpy(out, &bits, sizeof bits);
+            out += bytes - skipped;
+            size -= bytes - skipped;
+            continue;
+        }
+        for (unsigned at = skipped; at < bytes && size > 0; at++, size--, bits >>= 8)
+            *out++ = (uint8_t)bits;
+    }
+}
+
+void ws_buffer_read(const struct ws_buffer *buffer, uint64_t offset, void *out, size_t size)
+{
+    size_t filled = offset < buffer->filled_bytes ? WS_MIN(size, buffer->filled_bytes - offset) : 0;
+
+    if (buffer->fill != WS_FILL_BYTES)
+        compute_range(buffer, offset, out, filled);
+    else if (filled > 0)
+        memcpy(out, buffer->data + offset, filled);
+    if (filled < size)
+        memset((uint8_t *)out + filled, 0, size - filled);
+}
+
+/* The common kinds of 32-bit element, as vector code. */
+WS_INLINE bool compute_words(const struct ws_buffer *buffer, const ws_vector *indices,
+                             ws_vector *out)
+{
+    uint64_t seed = buffer->seed;
+    uint32_t integer = (uint32_t)buffer->integer;
+    float limit = (float)buffer->real;
+    bool real = buffer->type->kind == WS_NUMBER_REAL;
+
+    if (buffer->type->bytes != sizeof(uint32_t) || buffer->filled_bytes != UINT64_MAX)
+        return false;
+    if (buffer->fill == WS_FILL_SAME) {
+        WS_EACH_LANE (i)
+            out->lane[i] = integer;
+    } else if (buffer->fill == WS_FILL_IOTA && !real) {
+        WS_EACH_LANE (i)
+            out->lane[i] = indices->lane[i] * integer;
+    } else if (buffer->fill == WS_FILL_RANDOM && real) {
+        WS_EACH_LANE (i)
+            out->lane[i] = random_float(random_word(seed, indices->lane[i]), limit);
+    } else if (buffer->fill == WS_FILL_RANDOM && buffer->integer <= UINT32_MAX) {
+        WS_EACH_LANE (i)
+            out->lane[i] = random_integer(random_word(seed, indices->lane[i]), integer);
+    } else {
+        return false;
+    }
+    return true;
+}
+
+WS_VECTORISED void ws_buffer_gather(const struct ws_buffer *buffer, const ws_vector *indices,
+                                    ws_vector *out)
+{
+    if (compute_words(buffer, indices, out))
+        return;
+    for (unsigned i = 0; i < WS_LANES; i++) {
+        uint64_t offset = (uint64_t)indices->lane[i] * sizeof(uint32_t);
+
+        if (i > 0 && indices->lane[i] == indices->lane[i - 1])
+            out->lane[i] = out->lane[i - 1];
+        else if (buffer->fill == WS_FILL_BYTES && offset + sizeof(uint32_t) <= buffer->filled_bytes)
+            memcpy(&out->lane[i], buffer->data + offset, sizeof(uint32_t));
+        else
+            ws_buffer_read(buffer, offset, &out->lane[i], sizeof(uint32_t));
+    }
+}
