@@ -36,6 +36,14 @@ TESTS = $(check_PROGRAMS) $(dist_check_SCRIPTS)
 AM_TESTS_ENVIRONMENT = export WARPSIM_SRCDIR='$(abs_srcdir)' WARPSIM='$(abs_builddir)/warpsim' \
 	XDG_CACHE_HOME='$(abs_builddir)/test-cache';
 
+# `make tidy` runs clang-tidy on every C file, or on TIDY="src/a.c src/b.c"; -j works.
+TIDY = $(sort $(filter %.c,$(DIST_SOURCES)))
+.PHONY: tidy
+tidy: $(BUILT_SOURCES)
+	$(AM_V_at)$(MAKE) $(AM_MAKEFLAGS) -k $(TIDY:=.tidy)
+%.c.tidy:
+	$(AM_V_at)clang-tidy --quiet $(srcdir)/$*.c -- $(DEFS) $(AM_CPPFLAGS) $(CPPFLAGS) -std=gnu11
+
 include src/base/part.am
 include src/arch/part.am
 include src/code/part.am
