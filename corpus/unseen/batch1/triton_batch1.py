@@ -1,5 +1,6 @@
 """The source of this folder's cubins. ../build_triton.py compiles each row of BUILDS."""
 
+# mypy: allow-untyped-decorators
 import triton
 import triton.language as tl
 
