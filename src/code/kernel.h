@@ -51,6 +51,14 @@ struct ws_kernel {
     struct ws_bytes cubin;
 };
 
+/* Copy with the strings and the parameters. */
+warpsim_status ws_copy_info(const warpsim_kernel_info *info, struct ws_arena *arena,
+                            warpsim_kernel_info *copy, warpsim_error *err);
+/* Every reader's last step: check the branches, and note what the kernel lacks. */
+warpsim_status ws_kernel_check(struct ws_kernel *kernel, warpsim_error *err);
+/* One more than the highest register and block barrier that the code names. */
+uint32_t ws_registers_used(const struct ws_kernel *kernel);
+uint32_t ws_barriers_used(const struct ws_kernel *kernel);
 void ws_kernel_release(struct ws_kernel *kernel);
 
 #endif

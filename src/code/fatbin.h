@@ -1,0 +1,12 @@
+/* Fat binaries, alone or anywhere inside an object, an archive, a program or a library. Each
+ * holds one translation unit, as images for several targets. */
+#ifndef WS_CODE_FATBIN_H
+#define WS_CODE_FATBIN_H
+
+#include "code/catalog.h"
+
+bool ws_is_fatbin(struct ws_bytes file);
+/* Of each fat binary, the module keeps the image that the driver would pick, still compressed. */
+warpsim_status ws_add_fatbins(warpsim_module *module, struct ws_bytes file, warpsim_error *err);
+
+#endif
