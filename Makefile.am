@@ -13,7 +13,8 @@ check_LTLIBRARIES =
 dist_check_SCRIPTS =
 BUILT_SOURCES =
 CLEANFILES =
-EXTRA_DIST = src/libwarpsim.sym
+EXTRA_DIST = src/libwarpsim.sym LICENSE scripts/build.sh scripts/run scripts/test
+dist_doc_DATA =
 
 # The program links the public library and base; tests link the core, to reach internals.
 noinst_LTLIBRARIES = libbase.la libcore.la
@@ -28,6 +29,9 @@ libwarpsim_la_LIBADD = libcore.la
 libwarpsim_la_LDFLAGS = -version-info 0:0:0 -Wl,--version-script=$(srcdir)/src/libwarpsim.sym
 EXTRA_libwarpsim_la_DEPENDENCIES = src/libwarpsim.sym
 
+pkgconfigdir = $(libdir)/pkgconfig
+pkgconfig_DATA = warpsim.pc
+
 # What a test program links unless it says otherwise.
 LDADD = libtestmain.la libcore.la $(CHECK_LIBS)
 check_LTLIBRARIES += libtestmain.la
@@ -36,13 +40,21 @@ TESTS = $(check_PROGRAMS) $(dist_check_SCRIPTS)
 AM_TESTS_ENVIRONMENT = export WARPSIM_SRCDIR='$(abs_srcdir)' WARPSIM='$(abs_builddir)/warpsim' \
 	XDG_CACHE_HOME='$(abs_builddir)/test-cache';
 
+dist_check_SCRIPTS += tests/exports.sh
+EXTRA_DIST += tests/installed.sh
+installcheck-local:
+	CC='$(CC)' PKG_CONFIG_PATH='$(pkgconfigdir)':$$PKG_CONFIG_PATH $(srcdir)/tests/installed.sh
+clean-local:
+	rm -rf test-cache
+
 # `make tidy` runs clang-tidy on every C file, or on TIDY="src/a.c src/b.c"; -j works.
 TIDY = $(sort $(filter %.c,$(DIST_SOURCES)))
 .PHONY: tidy
 tidy: $(BUILT_SOURCES)
 	$(AM_V_at)$(MAKE) $(AM_MAKEFLAGS) -k $(TIDY:=.tidy)
 %.c.tidy:
-	$(AM_V_at)clang-tidy --quiet $(srcdir)/$*.c -- $(DEFS) $(AM_CPPFLAGS) $(CPPFLAGS) -std=gnu11
+	$(AM_V_at)clang-tidy --quiet $(srcdir)/$*.c -- $(DEFS) $(AM_CPPFLAGS) $(CPPFLAGS) \
+		$(CUDA_CPPFLAGS) -std=gnu11
 
 include src/base/part.am
 include src/arch/part.am

@@ -1,0 +1,88 @@
+# shellcheck shell=bash
+# What scripts/run, scripts/test and .ci/run share: installing packages, and building.
+# All messages go to standard error, and none of these reads standard input.
+
+root=$(dirname "$(dirname "$(readlink -f "${BASH_SOURCE[0]}")")")
+build=$(readlink -m "${WARPSIM_BUILD_DIR:-$root/build}")
+
+# Each need is a Debian package, and a command that succeeds once it or its like is installed.
+needs=(
+    'gcc: command -v cc'
+    'libc6-dev: has_header stdio.h'
+    'g++: command -v c++' # for its runtime's demangler
+    'make: command -v make'
+    'pkg-config: command -v pkg-config'
+    'libcjson-dev: pkg-config libcjson'
+    'libelf-dev: pkg-config libelf'
+    'liblz4-dev: pkg-config liblz4'
+    'libxxhash-dev: pkg-config libxxhash'
+    'libzstd-dev: pkg-config libzstd'
+    'uthash-dev: has_header uthash.h'
+)
+if [ ! -f "$root/configure" ]; then
+    needs+=('autoconf: command -v autoreconf' 'automake: command -v automake'
+        'libtool: command -v libtoolize')
+fi
+
+say() {
+    echo "warpsim: $*" >&2
+}
+
+die() {
+    say "$@"
+    exit 1
+}
+
+has_header() {
+    [ -f "/usr/include/$1" ] || cc -E -include "$1" -x c /dev/null
+}
+
+# Run a command, and show its output only if it fails.
+quietly() {
+    local output
+    output=$("$@" 2>&1 </dev/null) && return
+    echo "$output" >&2
+    die "this failed: $*"
+}
+
+install_packages() {
+    local need missing=() apt=(env DEBIAN_FRONTEND=noninteractive apt-get -y)
+    for need in "${needs[@]}"; do
+        ${need#*: } >/dev/null 2>&1 || missing+=("${need%%:*}")
+    done
+    [ ${#missing[@]} -gt 0 ] || return 0
+
+    command -v apt-get >/dev/null ||
+        die "install your system's equivalents of these Debian packages: ${missing[*]}"
+    if [ "$(id -u)" != 0 ]; then
+        command -v sudo >/dev/null || die "as root, run: apt-get install ${missing[*]}"
+        apt=(sudo "${apt[@]}")
+    fi
+    say "installing missing packages with apt-get: ${missing[*]}"
+    # One unreachable repository fails the update, yet the install may not need it.
+    "${apt[@]}" -qq update </dev/null >&2 || say "apt-get update failed; trying the install anyway"
+    quietly "${apt[@]}" install --no-install-recommends "${missing[@]}"
+}
+
+# Arguments go to ./configure.
+# shellcheck disable=SC2120 # only .ci/run passes any
+configure_build() {
+    say "configuring in $build"
+    [ -f "$root/configure" ] || quietly autoreconf --install "$root"
+    mkdir -p "$build"
+    # By a relative path, since make cannot take a space in the source directory's.
+    (cd "$build" && quietly "$(realpath --relative-to=. "$root")/configure" --disable-static "$@")
+}
+
+# Bring the library and the program up to date. Runs that start together take turns.
+build_all() {
+    mkdir -p "$build" || die "set WARPSIM_BUILD_DIR to a directory that you can write to"
+    (
+        flock 9
+        [ -f "$build/Makefile" ] || configure_build
+        if ! make -C "$build" -q all-am >/dev/null 2>&1 </dev/null; then
+            say "building"
+            quietly make -C "$build" -j"$(nproc)"
+        fi
+    ) 9>"$build/.lock"
+}
