@@ -80,7 +80,7 @@ typedef struct {
     const char *const *choices; /* the words allowed, ending in NULL; or NULL */
 } warpsim_field_info;
 
-/* Fields go by dotted path, such as "clock_mhz" or "l2.bytes"; docs/profiles.md lists them. */
+/* Fields go by dotted path, such as "clock_mhz" or "l2.bytes"; docs/profiles.md explains them. */
 const char *warpsim_arch_field(size_t index);
 const warpsim_field_info *warpsim_arch_field_info(const char *path); /* NULL: no such field */
 /* Override one field. `origin` says where the figure came from; NULL means "set by the user". */

@@ -29,6 +29,20 @@ static const struct {
     {WS_DEVICE_GRID_Z, "limits.grid_z"},
 };
 
+/* Limits that deviceQuery does not print, of capabilities that have no built-in chip. */
+static const struct {
+    uint32_t sm;
+    const char *path;
+    double value;
+} unprinted_limits[] = {
+    {10, "limits.warps_per_sm", 24},         {10, "limits.register_unit", 256},
+    {11, "limits.warps_per_sm", 24},         {11, "limits.register_unit", 256},
+    {30, "limits.registers_per_thread", 63}, {50, "limits.shared_per_sm", 65536},
+    {53, "limits.shared_per_sm", 65536},     {62, "limits.shared_per_sm", 65536},
+    {101, "limits.blocks_per_sm", 24},       {101, "limits.barriers_per_sm", 24},
+    {110, "limits.blocks_per_sm", 24},       {110, "limits.barriers_per_sm", 24},
+};
+
 /* Leaves the field alone where the text lacked the figure. */
 static warpsim_status set(warpsim_arch *arch, const char *path, double number, const char *origin,
                           warpsim_error *err)
@@ -96,6 +110,10 @@ static warpsim_status adapt_nearest_chip(warpsim_arch *arch, const struct ws_dev
     WS_TRY(mark_borrowed(arch, sm, err));
     WS_TRY(scale_l2_rates(arch, factor, err));
     WS_TRY(set(arch, "sm", sm, FROM_TEXT, err));
+    for (size_t i = 0; i < WS_COUNT(unprinted_limits); i++)
+        if (unprinted_limits[i].sm == sm)
+            WS_TRY(set(arch, unprinted_limits[i].path, unprinted_limits[i].value,
+                       "documented: the CUDA occupancy calculator", err));
     return set(arch, "clock_mhz", clock_mhz,
                FROM_TEXT "; under load a GeForce board often runs faster", err);
 }

@@ -95,7 +95,6 @@ static double read_mhz(const char *at)
 
 static void read_figures(const char *lower, double *figures)
 {
-    const char *colon = strrchr(lower, ':');
     const char *at = strstr(lower, ") multiprocessors");
     double scale;
 
@@ -105,7 +104,7 @@ static void read_figures(const char *lower, double *figures)
         figures[WS_DEVICE_SMS] = next_whole(&at, &scale);
         return;
     }
-    for (size_t i = 0; colon && i < WS_COUNT(wordings); i++) {
+    for (size_t i = 0; i < WS_COUNT(wordings); i++) {
         const struct wording *wording = &wordings[i];
         bool is_clock =
             wording->first == WS_DEVICE_CLOCK_MHZ || wording->first == WS_DEVICE_MEMORY_MHZ;

@@ -97,13 +97,13 @@ static warpsim_status mark_borrowed(struct layer *layer, const char *lender)
     const char *known = NULL, *borrowed = NULL;
 
     for (size_t i = 0; i < ws_field_count; i++) {
-        if (layer->marks[i].given || ws_fields[i].role == WS_ROLE_LABEL ||
-            strncmp(origins[i], "estimated", strlen("estimated")) == 0)
+        if (layer->marks[i].given || ws_fields[i].role == WS_ROLE_LABEL)
             continue;
         if (origins[i] != known) {
-            known = origins[i];
-            borrowed =
-                ws_arena_printf(&layer->arch->arena, "estimated: as on %s (%s)", lender, known);
+            known = borrowed = origins[i];
+            if (strncmp(known, "estimated", strlen("estimated")) != 0)
+                borrowed =
+                    ws_arena_printf(&layer->arch->arena, "estimated: as on %s (%s)", lender, known);
         }
         if (!borrowed)
             return ws_no_memory(layer->err);
@@ -118,7 +118,7 @@ static warpsim_status read_origin(struct layer *layer, const cJSON *entry)
     const char *key = entry->string;
     size_t length = strlen(key);
     bool covers_inherited = length > 2 && strcmp(key + length - 2, ".*") == 0;
-    bool known = false;
+    bool used = false;
 
     if (!ws_is_one_line(key))
         return unknown_key(key, layer->err);
@@ -134,16 +134,15 @@ static warpsim_status read_origin(struct layer *layer, const cJSON *entry)
     for (size_t i = 0; i < ws_field_count; i++) {
         struct mark *mark = &layer->marks[i];
 
-        if (!ws_field_is_under(&ws_fields[i], key, length))
-            continue;
-        known = true;
         if ((mark->given || (covers_inherited && layer->arch->origins[i])) &&
-            length >= mark->origin_length && ws_fields[i].role != WS_ROLE_LABEL) {
+            ws_field_is_under(&ws_fields[i], key, length) && length >= mark->origin_length &&
+            ws_fields[i].role != WS_ROLE_LABEL) {
             layer->arch->origins[i] = origin;
             mark->origin_length = length;
+            used = true;
         }
     }
-    return known ? WARPSIM_OK : unknown_key(key, layer->err);
+    return used || ws_field_any_under(key, length) ? WARPSIM_OK : unknown_key(key, layer->err);
 }
 
 static warpsim_status read_origins(struct layer *layer, const cJSON *origins)

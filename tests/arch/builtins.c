@@ -1,0 +1,204 @@
+/* The profiles that ship: their names, their origins and the sense of their figures. */
+#include "support.h"
+
+#include "arch/builtin.h"
+
+#include <glob.h>
+#include <math.h>
+
+static const struct {
+    const char *chip, *board;
+    int sm, sms;
+    const char *validation;
+} chips[] = {
+    {"gt200", "gtx280", 13, 30, "documents"},     {"gf110", "gtx580", 20, 16, "documents"},
+    {"gf119", "geforce610m", 21, 1, "documents"}, {"gk110", "k40c", 35, 15, "published"},
+    {"gk210", "k80", 37, 13, "published"},        {"gm200", "gtxtitanx", 52, 24, "documents"},
+    {"gp100", "p100", 60, 56, "documents"},       {"gp102", "gtx1080ti", 61, 28, "documents"},
+    {"gv100", "v100", 70, 80, "documents"},       {"tu102", "rtx2080ti", 75, 68, "published"},
+    {"tu104", "t4", 75, 40, "documents"},         {"ga100", "a100", 80, 108, "documents"},
+    {"ga102", "rtx3090", 86, 82, "published"},    {"ad102", "rtx4090", 89, 128, "documents"},
+    {"gh100", "h100", 90, 132, "measured"},       {"gb100", "b200", 100, 148, "documents"},
+    {"gb202", "rtx5090", 120, 170, "documents"},
+};
+
+START_TEST(a_chip_stands_for_its_board)
+{
+    warpsim_arch *chip = open_arch(chips[_i].chip), *board = open_arch(chips[_i].board);
+
+    ck_assert_str_eq(board->name, chips[_i].board);
+    ck_assert_str_eq(board->chip, chips[_i].chip);
+    ck_assert_int_eq(board->sm, chips[_i].sm);
+    ck_assert_int_eq(board->sms, chips[_i].sms);
+    ck_assert_str_eq(warpsim_arch_text(board, "validation"), chips[_i].validation);
+
+    ck_assert_int_eq(warpsim_arch_set(chip, "name", board->name, NULL, NULL), WARPSIM_OK);
+    char *chip_json = save_arch(chip), *board_json = save_arch(board);
+    ck_assert(strcmp(chip_json, board_json) == 0);
+    warpsim_string_free(chip_json);
+    warpsim_string_free(board_json);
+    warpsim_arch_free(chip);
+    warpsim_arch_free(board);
+}
+END_TEST
+
+static bool names_kind_and_source(const char *origin)
+{
+    static const char *const kinds[] = {"documented", "measured", "fitted", "estimated"};
+
+    for (size_t i = 0; i < WS_COUNT(kinds); i++)
+        if (strncmp(origin, kinds[i], strlen(kinds[i])) == 0)
+            return strlen(origin) > strlen(kinds[i]) + 5;
+    return false;
+}
+
+START_TEST(every_figure_has_an_origin)
+{
+    const char *name = warpsim_arch_builtin(_i), *path;
+    warpsim_arch *arch = open_arch(name);
+
+    ck_assert_str_eq(arch->name, name);
+    ck_assert_ptr_null(arch->filled_from);
+    for (size_t i = 0; (path = warpsim_arch_field(i)); i++) {
+        const char *origin = warpsim_arch_origin(arch, path);
+        bool is_number = !isnan(warpsim_arch_number(arch, path));
+        bool is_label = !is_number && !strchr(path, '.');
+
+        if (is_label ? origin[0] != '\0' : !names_kind_and_source(origin))
+            ck_abort_msg("%s: %s has the origin \"%s\"", name, path, origin);
+        if (is_number == (warpsim_arch_text(arch, path) != NULL))
+            ck_abort_msg("%s: %s must be either a number or text", name, path);
+    }
+    warpsim_arch_free(arch);
+}
+END_TEST
+
+START_TEST(every_pipe_has_an_interval)
+{
+    warpsim_arch *arch = open_arch(warpsim_arch_builtin(_i));
+
+    for (int i = 0; i < WS_CLASS_COUNT; i++) {
+        const struct ws_class_timing *timing = &arch->timing.classes[i];
+
+        ck_assert_msg((timing->pipe == WS_PIPE_NONE || timing->interval > 0) &&
+                          (timing->second_pipe == WS_PIPE_NONE || timing->second_interval > 0),
+                      "%s: class %d", arch->name, i);
+    }
+    warpsim_arch_free(arch);
+}
+END_TEST
+
+START_TEST(every_file_is_built_in)
+{
+    glob_t files;
+
+    ck_assert_int_eq(glob(source_path("arch-profiles/*.json"), 0, NULL, &files), 0);
+    ck_assert_msg(files.gl_pathc == ws_builtin_count, "list each profile in src/arch/part.am");
+    ck_assert_ptr_null(warpsim_arch_builtin(ws_builtin_count));
+    globfree(&files);
+}
+END_TEST
+
+START_TEST(an_unchecked_board_does_not_inherit_validation)
+{
+    static const char *const boards[] = {"k20", "titanrtx", "a6000"};
+
+    for (size_t i = 0; i < WS_COUNT(boards); i++) {
+        warpsim_arch *arch = open_arch(boards[i]);
+
+        ck_assert_int_eq(arch->validation, WS_VALIDATION_DOCUMENTS);
+        warpsim_arch_free(arch);
+    }
+}
+END_TEST
+
+static const struct {
+    const char *typed, *name;
+} spellings[] = {
+    {"GK210", "gk210"},
+    {"RTX 2080 Ti", "rtx2080ti"},
+    {"rtx-2080-ti", "rtx2080ti"},
+    {"NVIDIA GeForce RTX 2080 Ti", "rtx2080ti"},
+    {"GeForce 610M", "geforce610m"},
+    {"Tesla K40", "k40c"},
+    {"RTX A6000", "a6000"},
+    {"NVIDIA H100 80GB HBM3", "h100"},
+    {" h 200 ", "h200"},
+};
+
+START_TEST(names_are_taken_as_people_write_them)
+{
+    warpsim_arch *arch = open_arch(spellings[_i].typed);
+
+    ck_assert_str_eq(arch->name, spellings[_i].name);
+    warpsim_arch_free(arch);
+}
+END_TEST
+
+static const struct {
+    const char *typed, *message;
+} bad_names[] = {
+    {"gk120", "did you mean gk"},
+    {"RTX 2008 Ti", "did you mean rtx2080ti?"},
+    {"radeon", "the built-in profiles are: gt200"},
+    {"", "unknown GPU"},
+    {"absent/h100.json", "absent/h100.json: No such file"},
+};
+
+START_TEST(an_unknown_name_gets_help)
+{
+    warpsim_arch *arch;
+    warpsim_error err;
+
+    ck_assert_int_eq(warpsim_arch_open(bad_names[_i].typed, &arch, &err), WARPSIM_EINPUT);
+    ck_assert_ptr_null(arch);
+    ASSERT_CONTAINS(err.text, bad_names[_i].message);
+}
+END_TEST
+
+static const struct {
+    const char *device;
+    uint32_t sm;
+    const char *name;
+    int exact;
+} devices[] = {
+    {"NVIDIA H100 80GB HBM3", 90, "h100", 1},
+    {"NVIDIA H200", 90, "h200", 1},
+    {"Tesla K80", 37, "k80", 1},
+    {"NVIDIA H100 PCIe", 90, "gh100", 0},
+    {"NVIDIA GeForce RTX 3090 Ti", 86, "ga102", 0},
+    {"Tesla T4", 86, "ga102", 0}, /* the capability outweighs the name */
+    {"NVIDIA GeForce GTX 1650", 75, "tu102", 0},
+    {"Orin", 87, "ga102", 0},
+    {"GeForce GTX 680", 30, "gk110", 0},
+    {"GeForce GTX 750", 50, "gm200", 0},
+    {"GeForce 8800 GT", 11, "gt200", 0},
+    {"a later GPU", 150, "gb202", 0},
+};
+
+START_TEST(a_device_gets_its_board_or_the_nearest_chip)
+{
+    warpsim_arch *arch;
+    int exact;
+
+    ck_assert_int_eq(
+        warpsim_arch_for_device(devices[_i].device, devices[_i].sm, &arch, &exact, NULL),
+        WARPSIM_OK);
+    ck_assert_str_eq(arch->name, devices[_i].name);
+    ck_assert_int_eq(exact, devices[_i].exact);
+    ck_assert(exact || arch->validation == WS_VALIDATION_DOCUMENTS);
+    warpsim_arch_free(arch);
+}
+END_TEST
+
+void add_tests(TCase *tests)
+{
+    ADD_ROWS(tests, a_chip_stands_for_its_board, chips);
+    tcase_add_loop_test(tests, every_figure_has_an_origin, 0, (int)ws_builtin_count);
+    tcase_add_loop_test(tests, every_pipe_has_an_interval, 0, (int)ws_builtin_count);
+    tcase_add_test(tests, every_file_is_built_in);
+    tcase_add_test(tests, an_unchecked_board_does_not_inherit_validation);
+    ADD_ROWS(tests, names_are_taken_as_people_write_them, spellings);
+    ADD_ROWS(tests, an_unknown_name_gets_help, bad_names);
+    ADD_ROWS(tests, a_device_gets_its_board_or_the_nearest_chip, devices);
+}
