@@ -17,7 +17,7 @@
     /* Comparison and logic */                                                                     \
     X(F) X(LT) X(EQ) X(LE) X(GT) X(NE) X(GE) X(NUM) X(NAN) X(LTU) X(EQU) X(LEU) X(GTU) X(NEU)      \
     X(GEU) X(T) X(AND) X(OR) X(XOR) X(PASS_B) X(BF) X(BM) X(H_AND) X(MIN) X(MAX) X(XORSIGN)        \
-    X(SIGN)                                                                                        \
+    X(SIGN) X(B1) X(B2) X(B3) X(ISAT)                                                              \
     /* Floating point */                                                                           \
     X(FTZ) X(FMZ) X(NTZ) X(RN) X(RM) X(RP) X(RZ) X(RS) X(TRUNC) X(FLOOR) X(CEIL) X(ROUND) X(D2)    \
     X(D4) X(D8) X(M2) X(M4) X(M8) X(MMA) X(MRG_H0) X(MRG_H1) X(PACK_AB) X(PACK_B) X(UNPACK_B)      \

@@ -1,0 +1,178 @@
+/* Sums and products of reals, in every format. */
+#include "trace/lanes/operands.h"
+#include "trace/lanes/planners.h"
+
+#include <math.h>
+
+enum operation { ADD, MULTIPLY, FUSED };
+
+/* Members of how.terms. */
+enum { SCALE /* of a product, as the bits of a float */ };
+
+WS_INLINE float single(const struct ws_how *how, uint32_t bits)
+{
+    return ws_float(ws_flush(how->flush, bits));
+}
+
+WS_VECTOR_OP(add_singles, WS_GIVES_WORD)
+{
+    return ws_float_result(how->flush, single(how, in.a) + single(how, in.b));
+}
+
+WS_VECTOR_OP(multiply_singles, WS_GIVES_WORD)
+{
+    return ws_float_result(how->flush, single(how, in.a) * single(how, in.b));
+}
+
+WS_VECTOR_OP(fuse_singles, WS_GIVES_WORD)
+{
+    return ws_float_result(how->flush,
+                           fmaf(single(how, in.a), single(how, in.b), single(how, in.c)));
+}
+
+WS_INLINE double wide(uint32_t low, uint32_t high)
+{
+    return ws_double(ws_join(low, high));
+}
+
+WS_INLINE struct ws_out double_result(double value)
+{
+    struct ws_out out = ws_pair(ws_double_bits(value));
+    uint32_t is_nan = (out.high & ~WS_SIGN_BIT) > 0x7ff00000; /* a result's NaN is quiet */
+
+    return (struct ws_out){.low = out.low | ws_all_if(is_nan),
+                           .high = ws_pick(is_nan, ~WS_SIGN_BIT, out.high)};
+}
+
+WS_VECTOR_OP(add_doubles, WS_GIVES_PAIR)
+{
+    return double_result(wide(in.a, in.a_high) + wide(in.b, in.b_high));
+}
+
+WS_VECTOR_OP(multiply_doubles, WS_GIVES_PAIR)
+{
+    return double_result(wide(in.a, in.a_high) * wide(in.b, in.b_high));
+}
+
+WS_VECTOR_OP(fuse_doubles, WS_GIVES_PAIR)
+{
+    return double_result(fma(wide(in.a, in.a_high), wide(in.b, in.b_high), wide(in.c, in.c_high)));
+}
+
+static uint64_t evaluate(const struct ws_how *how, double a, double b, double c)
+{
+    if (how->mode == ADD) {
+        c = b;
+        b = 1;
+    } else if (how->mode == MULTIPLY) {
+        a *= ws_float(how->terms[SCALE]);
+        c = how->rounding == WS_ROUND_DOWN ? 0.0 : -0.0; /* the zero that changes no sign */
+    }
+    return ws_real_finish(how, ws_real_fma(how->to, a, b, c, how->rounding));
+}
+
+static uint64_t evaluate_half(const struct ws_how *how, struct ws_in in, unsigned half)
+{
+    return evaluate(how, ws_real_operand(how, in, 0, half), ws_real_operand(how, in, 1, half),
+                    ws_real_operand(how, in, 2, half));
+}
+
+WS_LANE(evaluate_one)
+{
+    return ws_pair(evaluate_half(how, in, 0));
+}
+
+WS_LANE(evaluate_two)
+{
+    return ws_pair(evaluate_half(how, in, 0) | evaluate_half(how, in, 1)
+                                                   << ws_format_bits(how->to));
+}
+
+/* The last operand is a float, and the others are halves. */
+WS_LANE(evaluate_mixed)
+{
+    double b = how->mode == ADD ? ws_float(in.b) : ws_real_operand(how, in, 1, 0);
+
+    return ws_pair(evaluate(how, ws_real_operand(how, in, 0, 0), b, ws_float(in.c)));
+}
+
+static ws_runner *plan_mixed(struct ws_plan *plan)
+{
+    for (unsigned i = 0; i + 1 < plan->value_count; i++)
+        if (plan->values[i].kind == WS_OPERAND_IMM || (plan->values[i].flags & ~WS_REUSED))
+            return NULL;
+    plan->how.from = WS_HAS(plan, BF16) ? WS_BF16 : WS_F16;
+    return ws_lane_by_lane(plan, evaluate_mixed);
+}
+
+static bool is_zero(const struct ws_operand *operand)
+{
+    return operand->kind == WS_OPERAND_REG && operand->reg == WS_ZERO_REG;
+}
+
+static ws_runner *plan_halves(struct ws_plan *plan)
+{
+    struct ws_operand *values = plan->values;
+
+    for (unsigned i = 0; i < WS_SOURCES; i++)
+        if (values[i].select == WS_SELECT_F32)
+            return NULL;
+    if (WS_HAS(plan, MRG_H0) || WS_HAS(plan, MRG_H1))
+        return NULL;
+    if (WS_HAS(plan, F32)) {
+        plan->how.to = WS_F32;
+        return ws_lane_by_lane(plan, evaluate_one);
+    }
+    /* Compilers load any 32-bit constant this way. */
+    if (is_zero(&values[0]) && is_zero(&values[1]) && values[2].kind == WS_OPERAND_IMM) {
+        values[0] = values[2];
+        return ws_plan_move(plan);
+    }
+    return ws_lane_by_lane(plan, evaluate_two);
+}
+
+static ws_runner *plan_pairs(struct ws_plan *plan)
+{
+    for (unsigned i = 0; i < WS_SOURCES; i++)
+        if (plan->values[i].kind == WS_OPERAND_IMM)
+            plan->values[i].select = WS_SELECT_F32;
+    return ws_lane_by_lane(plan, evaluate_two);
+}
+
+static ws_runner *plan_operation(struct ws_plan *plan, enum operation operation)
+{
+    static ws_runner *const singles[] = {run_add_singles, run_multiply_singles, run_fuse_singles};
+    static ws_runner *const doubles[] = {run_add_doubles, run_multiply_doubles, run_fuse_doubles};
+    static const struct ws_choice scales[] = {{WS_MOD_D8, -3}, {WS_MOD_D4, -2}, {WS_MOD_D2, -1},
+                                              {WS_MOD_M2, 1},  {WS_MOD_M4, 2},  {WS_MOD_M8, 3}};
+    unsigned opcode = plan->insn->opcode, form = ws_opcodes[opcode].form;
+    int scale = WS_CHOOSE(plan, scales, 0);
+
+    ws_plan_arithmetic(plan);
+    plan->how.mode = operation;
+    plan->how.terms[SCALE] = ws_float_bits(ldexpf(1, scale));
+    if (opcode == WS_OP_FHADD || opcode == WS_OP_FHFMA)
+        return plan_mixed(plan);
+    if (form == WS_FORM_F16)
+        return plan_halves(plan);
+    if (form == WS_FORM_F32X2)
+        return plan_pairs(plan);
+    if (plan->how.rounding != WS_ROUND_NEAREST || plan->how.saturate || scale)
+        return ws_lane_by_lane(plan, evaluate_one);
+    return form == WS_FORM_F64 ? doubles[operation] : singles[operation];
+}
+
+ws_runner *ws_plan_real_add(struct ws_plan *plan)
+{
+    return plan_operation(plan, ADD);
+}
+
+ws_runner *ws_plan_real_multiply(struct ws_plan *plan)
+{
+    return plan_operation(plan, MULTIPLY);
+}
+
+ws_runner *ws_plan_real_fma(struct ws_plan *plan)
+{
+    return plan_operation(plan, FUSED);
+}
