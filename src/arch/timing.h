@@ -9,7 +9,7 @@
 #define WS_TIMING_FIELDS(X) \
     X(issue, interval, 1, 8, "cycles between two issues of one scheduler") \
     X(issue, width, 1, 2, "independent instructions of one warp that issue together") \
-    X(issue, taken_branch_cycles, 0, 200, "from a taken branch to the warp's next issue") \
+    X(issue, taken_branch_cycles, 0, 200, "added to the wait after a branch that is taken") \
     X(issue, diverge_cycles, 0, 500, "added when a warp splits or switches to its other lanes") \
     X(issue, predicate_cycles, 1, 100, "from a compare to an instruction that it guards") \
     X(issue, register_banks, 0, 4, "register banks; 0 where conflicts cost nothing") \
@@ -20,13 +20,16 @@
     X(launch, block_ns, 0, 10000, "least time between two block starts on the chip") \
     X(launch, warp_cycles, 0, 1000, "an SM starts one warp in this time") \
     X(launch, turnaround_cycles, 0, 10000, "from a block's end to the start of the next in its place") \
-    X(icache, bytes, 1024, 1 << 24, "instruction cache of one SM") \
-    X(icache, miss_cycles, 0, 2000, "fetching 128 bytes of straight code from L2") \
+    X(icache, bytes, 1024, 1 << 24, "the instruction cache that feeds the schedulers at full rate") \
+    X(icache, miss_cycles, 0, 2000, "fetching 128 bytes of code from the outer cache") \
+    X(icache, outer_bytes, 1024, 1 << 24, "the outer instruction cache") \
+    X(icache, outer_miss_cycles, 0, 2000, "fetching 128 bytes of code from L2") \
     X(constant, bytes, 256, 1 << 20, "first-level constant cache") \
     X(constant, miss_cycles, 0, 2000, "added by a miss in it") \
+    X(constant, address_cycles, 0, 64, "an indexed load takes this for each distinct address") \
     X(lsu, queue_depth, 1, 32, "memory instructions that one scheduler can have waiting") \
     X(lsu, instruction_cycles, 0.25, 32, "least time between two memory instructions of the SM") \
-    X(lsu, return_bytes, 4, 512, "bytes a cycle from the load/store unit to registers") \
+    X(lsu, operand_cycles, 0, 100, "from leaving the queue until the source registers are free") \
     X(shared, latency_cycles, 1, 500, "load to use, without conflicts") \
     X(shared, banks, 16, 32, "banks") \
     X(shared, wavefront_cycles, 0.25, 16, "one pass over the banks") \
@@ -37,19 +40,30 @@
     X(l1, fill_bytes, 32, 128, "what a miss fetches: a sector or a line") \
     X(l1, latency_cycles, 1, 1000, "load to use on a hit") \
     X(l1, line_cycles, 0.1, 64, "looking up one 128-byte line of a request") \
+    X(l1, wavefront_cycles, 0, 16, "one pass over L1's data banks") \
+    X(l1, fill_cycles, 0, 16, "the banks' time to take in one line from L2") \
     X(l1, inflight_sectors, 8, 65536, "sectors that one SM can have on their way from L2") \
     X(link, read_bytes, 1, 512, "bytes a cycle from L2 to one SM") \
     X(link, write_bytes, 1, 512, "bytes a cycle from one SM to L2") \
     X(link, request_cycles, 0, 64, "sending one request, for up to a line, to L2") \
+    X(link, store_cycles, 0, 64, "least time to send one store, for up to a line") \
     X(l2, bytes, 0, 1 << 30, "capacity") \
     X(l2, partitions, 1, 4, "parts, each of which keeps its own copy of what its SMs read") \
+    X(l2, copy_share, 0, 1, "chance that one block's use of a line copies it to another part") \
+    X(l2, soft_edge, 0.01, 1, "misses rise from this share below the capacity to this share above") \
     X(l2, latency_ns, 1, 5000, "added to an L1 hit by a hit in the near part") \
     X(l2, far_ns, 0, 5000, "added by a hit in another part") \
+    X(l2, spread_ns, 0, 5000, "from the nearest line to the farthest") \
+    X(l2, queue_ns, 0, 5000, "added by queues at half the bandwidth") \
     X(l2, read_gbs, 1, 100000, "read bandwidth, GB/s") \
     X(l2, write_gbs, 1, 100000, "write bandwidth, GB/s") \
-    X(l2, requests_per_ns, 0.01, 10000, "requests, each for up to a line, that the chip serves") \
+    X(l2, requests_per_ns, 0.01, 10000, "read requests, each for up to a line, that the chip serves") \
+    X(l2, stores_per_ns, 0.01, 10000, "store requests that the chip serves") \
+    X(l2, partial_cost, 1, 8, "time to write part of a sector, over that for a whole one") \
     X(atomic, same_address_ns, 0, 1000, "one lane's operation on a contended address") \
-    X(atomic, request_ns, 0, 1000, "one request to a contended line") \
+    X(atomic, float_ns, 0, 1000, "the same in floating point") \
+    X(atomic, sector_ns, 0, 1000, "one sector of a contended line") \
+    X(atomic, unit_bytes, 32, 65536, "consecutive memory that one atomic unit serves") \
     X(atomic, sectors_per_ns, 0.001, 10000, "sectors that the chip updates, without contention") \
     X(dram, peak_gbs, 1, 100000, "pin bandwidth, GB/s") \
     X(dram, read_efficiency, 0.1, 1, "share of the peak that streaming reads reach") \
@@ -57,6 +71,9 @@
     X(dram, scattered_efficiency, 0.01, 1, "share that reads at random addresses reach") \
     X(dram, fetch_bytes, 32, 128, "least that a read miss in L2 fetches") \
     X(dram, latency_ns, 1, 5000, "added to an L2 hit by a miss, unloaded") \
+    X(dram, spread_ns, 0, 5000, "from the quickest miss to the slowest, unloaded") \
+    X(dram, queue_ns, 0, 5000, "added by queues at half the bandwidth, when reading") \
+    X(dram, write_queue_ns, 0, 5000, "added to that when half the traffic is writes") \
     X(tensor, fp16_fmas, 0, 65536, "dense FP16 multiply-adds a cycle on one SM, by mma") \
     X(tensor, fp32_sum_rate, 0.1, 1, "share of that rate with FP32 accumulators") \
     X(tensor, wgmma_fmas, 0, 65536, "the same by wgmma") \

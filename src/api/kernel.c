@@ -1,0 +1,56 @@
+#include "api/handles.h"
+#include "code/module.h"
+#include "trace/launch.h"
+
+#include <stdlib.h>
+
+warpsim_status warpsim_kernel_load(const warpsim_module *module, const char *name,
+                                   warpsim_kernel **out, warpsim_error *err)
+{
+    warpsim_kernel *kernel = calloc(1, sizeof *kernel);
+    warpsim_status status =
+        kernel ? ws_module_load_kernel(module, name, &kernel->code, err) : ws_no_memory(err);
+
+    if (status == WARPSIM_OK)
+        status = ws_program_new(&kernel->code, &kernel->program, err);
+    if (status != WARPSIM_OK)
+        warpsim_kernel_free(kernel);
+    *out = status == WARPSIM_OK ? kernel : NULL;
+    return status;
+}
+
+const warpsim_kernel_info *warpsim_kernel_describe(const warpsim_kernel *kernel)
+{
+    return &kernel->code.info;
+}
+
+const void *warpsim_kernel_cubin(const warpsim_kernel *kernel, size_t *size)
+{
+    if (size)
+        *size = kernel->code.cubin.size;
+    return kernel->code.cubin.data;
+}
+
+void warpsim_kernel_set_resources(warpsim_kernel *kernel, int registers, int static_shared_bytes)
+{
+    if (registers >= 0)
+        kernel->code.info.registers = (uint32_t)registers;
+    if (static_shared_bytes >= 0)
+        kernel->code.info.static_shared_bytes = (uint32_t)static_shared_bytes;
+}
+
+warpsim_status warpsim_launch_pack(const warpsim_launch *launch, const warpsim_kernel *kernel,
+                                   const uint64_t *addresses, void *out, size_t size,
+                                   warpsim_error *err)
+{
+    return ws_launch_pack(launch, &kernel->code, addresses, out, size, err);
+}
+
+void warpsim_kernel_free(warpsim_kernel *kernel)
+{
+    if (!kernel)
+        return;
+    ws_program_free(kernel->program);
+    ws_kernel_release(&kernel->code);
+    free(kernel);
+}

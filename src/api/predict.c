@@ -1,0 +1,105 @@
+#include "api/handles.h"
+
+#include <pthread.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+enum { MOST_THREADS = 256 };
+
+static warpsim_status hand_over(warpsim_status status, warpsim_result *result, warpsim_result **out)
+{
+    if (status != WARPSIM_OK)
+        warpsim_result_free(result);
+    *out = status == WARPSIM_OK ? result : NULL;
+    return status;
+}
+
+warpsim_status warpsim_predict(const warpsim_arch *arch, const warpsim_kernel *kernel,
+                               const warpsim_launch *launch, warpsim_result **out,
+                               warpsim_error *err)
+{
+    warpsim_result *result = calloc(1, sizeof *result);
+
+    return hand_over(result ? ws_predict(arch, &kernel->code, kernel->program, launch,
+                                         &result->prediction, err)
+                            : ws_no_memory(err),
+                     result, out);
+}
+
+static warpsim_status occupy(const warpsim_arch *arch, const struct ws_demand *demand,
+                             const struct ws_kernel *kernel, warpsim_result **out, warpsim_error *err)
+{
+    warpsim_result *result = calloc(1, sizeof *result);
+    struct ws_occupancy occupancy;
+
+    if (!result)
+        return hand_over(ws_no_memory(err), NULL, out);
+    if (kernel)
+        ws_note_code(arch, kernel, &result->prediction.notes);
+    return hand_over(ws_predict_occupancy(arch, demand, &occupancy, &result->prediction, err), result,
+                     out);
+}
+
+warpsim_status warpsim_occupancy(const warpsim_arch *arch, const warpsim_kernel *kernel,
+                                 const warpsim_launch *launch, warpsim_result **out,
+                                 warpsim_error *err)
+{
+    struct ws_demand demand = ws_kernel_demand(arch, &kernel->code, launch);
+
+    return occupy(arch, &demand, &kernel->code, out, err);
+}
+
+warpsim_status warpsim_occupancy_of(const warpsim_arch *arch, uint32_t registers,
+                                    uint32_t static_shared_bytes, uint32_t barriers,
+                                    const warpsim_launch *launch, warpsim_result **out,
+                                    warpsim_error *err)
+{
+    struct ws_demand demand = ws_launch_demand(launch);
+
+    demand.registers = registers;
+    demand.static_shared_bytes = static_shared_bytes;
+    demand.barriers = barriers;
+    return occupy(arch, &demand, NULL, out, err);
+}
+
+struct batch {
+    const warpsim_arch *arch;
+    size_t count;
+    const warpsim_kernel *const *kernels;
+    const warpsim_launch *const *launches;
+    warpsim_status *statuses;
+    warpsim_result **results;
+    warpsim_error *errors;
+    atomic_size_t next;
+};
+
+static void *work_through(void *shared)
+{
+    struct batch *batch = shared;
+
+    for (size_t i; (i = atomic_fetch_add(&batch->next, 1)) < batch->count;)
+        batch->statuses[i] = warpsim_predict(batch->arch, batch->kernels[i], batch->launches[i],
+                                             &batch->results[i],
+                                             batch->errors ? &batch->errors[i] : NULL);
+    return NULL;
+}
+
+void warpsim_predict_batch(const warpsim_arch *arch, size_t count,
+                           const warpsim_kernel *const *kernels,
+                           const warpsim_launch *const *launches, unsigned threads,
+                           warpsim_status *statuses, warpsim_result **results,
+                           warpsim_error *errors)
+{
+    struct batch batch = {arch, count, kernels, launches, statuses, results, errors, 0};
+    size_t wanted = threads ? threads : (size_t)sysconf(_SC_NPROCESSORS_ONLN), started = 0;
+    pthread_t helpers[MOST_THREADS];
+
+    /* The caller works too, and takes over the share of any thread that cannot be started. */
+    while (started + 1 < WS_MIN(WS_MIN(wanted, count), (size_t)MOST_THREADS) &&
+           pthread_create(&helpers[started], NULL, work_through, &batch) == 0)
+        started++;
+    work_through(&batch);
+    while (started > 0)
+        pthread_join(helpers[--started], NULL);
+}

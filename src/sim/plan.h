@@ -1,0 +1,65 @@
+/* What each instruction of a kernel costs on one GPU, worked out once for the event loop. */
+#ifndef WS_SIM_PLAN_H
+#define WS_SIM_PLAN_H
+
+#include "sim/job.h"
+
+enum {
+    WS_TICKS = 16, /* pipes count in sixteenths of a cycle */
+    WS_BANKS = 2,
+    WS_WGMMA_QUEUE = WS_SCOREBOARDS /* wgmma groups are counted like one more scoreboard */
+};
+
+/* What issuing an instruction takes, beyond a slot and a pipe. */
+enum ws_role {
+    WS_ROLE_PLAIN,    /* nothing: the trace need not see it either */
+    WS_ROLE_TRACED,   /* the trace steps it */
+    WS_ROLE_MEMORY,   /* goes through the load/store unit */
+    WS_ROLE_SHUFFLE,  /* likewise, for one pass */
+    WS_ROLE_CONSTANT, /* reads the constant cache by an index */
+    WS_ROLE_COMMIT,   /* closes a group of asynchronous copies */
+    WS_ROLE_AWAIT,    /* waits until at most `keep` results of queue `queue` are outstanding */
+    WS_ROLE_FENCE,    /* waits for the warp's stores */
+    WS_ROLE_WGMMA,
+    WS_ROLE_GHOST     /* traced, and free */
+};
+
+struct ws_row {
+    uint8_t role, op_class;
+    uint8_t pipe, second_pipe;
+    uint16_t interval, second_interval; /* in ticks */
+    uint16_t latency;
+    uint8_t stall; /* least cycles to the warp's next issue */
+    bool yield;
+    uint8_t wait_mask, write_scoreboard, read_scoreboard;
+    uint8_t slots; /* issue slots: more than one for some substitute code */
+    /* Cycles of each register bank: [1] straight after the warp's last issue, when the reuse cache
+     * holds what that one flagged; [0] otherwise. */
+    uint8_t bank_cycles[2][WS_BANKS];
+    uint8_t queue, keep; /* WS_ROLE_AWAIT */
+    bool adds_floats;    /* WS_ROLE_MEMORY: an atomic that does */
+    bool commits;        /* WS_ROLE_WGMMA: it closes a group */
+    uint8_t wavefronts;  /* WS_ROLE_WGMMA: passes over shared memory for its operands */
+};
+
+/* The registers that an instruction waits for and fills, numbered densely. */
+struct ws_dependences {
+    const uint16_t *reads, *writes;
+    uint16_t read_count, write_count;
+    bool sets_predicate;
+};
+
+struct ws_plan {
+    const struct ws_row *rows;
+    /* Where control codes do not apply, waits come from these; else NULL. */
+    const struct ws_dependences *dependences;
+    uint32_t register_ids;
+    bool counts_results; /* some instruction waits for part of a scoreboard's results */
+};
+
+/* Whether the kernel was compiled for a chip other than this one's kind. */
+bool ws_is_substitute(const warpsim_arch *arch, const struct ws_kernel *kernel);
+
+warpsim_status ws_plan_new(const struct ws_job *job, const struct ws_plan **out);
+
+#endif

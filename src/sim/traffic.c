@@ -1,0 +1,264 @@
+#include "sim/traffic.h"
+
+#include <math.h>
+
+enum { AXES = 3, SECTORS_PER_LINE = WS_LINE_BYTES / WS_SECTOR_BYTES };
+
+/* How one stream's footprint grows with the blocks run, in sectors. */
+struct growth {
+    double per_block;
+    double unshared[AXES]; /* the share of a block's sectors that its neighbour lacks */
+    double extent;         /* the most that it can reach */
+    bool random;           /* it comes back to sectors in no order that neighbours show */
+    bool scattered;        /* and each access goes anywhere */
+    double copies;         /* in a partitioned L2 */
+};
+
+struct model {
+    const struct ws_job *job;
+    struct growth streams[WS_REGIONS][WS_DIRECTIONS];
+    unsigned regions[WS_REGIONS], region_count; /* those in use */
+    double resident, blocks, capacity;
+};
+
+/* The footprint of `blocks` consecutive blocks, if only neighbours share. */
+static double tiled_footprint(const struct model *model, const struct growth *growth, double blocks)
+{
+    /* Blocks that run together advance together, so less than a wave is part of each one's life. */
+    double left = fmax(blocks, model->resident), sectors = growth->per_block * blocks / left;
+
+    for (unsigned axis = 0; axis < AXES; axis++) {
+        double along = fmin(left, (double)model->job->grid[axis]);
+        sectors *= 1 + (along - 1) * growth->unshared[axis];
+        left /= along;
+    }
+    return sectors;
+}
+
+static double footprint(const struct model *model, const struct growth *growth, double blocks)
+{
+    if (growth->per_block <= 0)
+        return 0;
+
+    double tiled = tiled_footprint(model, growth, blocks);
+    return growth->random ? -growth->extent * expm1(-tiled / growth->extent)
+                          : fmin(tiled, growth->extent);
+}
+
+static double region_footprint(const struct model *model, unsigned region, double blocks,
+                               bool with_copies)
+{
+    const struct growth *growths = model->streams[region];
+    double most = 0;
+
+    for (unsigned i = 0; i < WS_DIRECTIONS; i++)
+        most = fmax(most, footprint(model, &growths[i], blocks) * (with_copies ? growths[i].copies : 1));
+    return most;
+}
+
+static double total_footprint(const struct model *model, double blocks, bool with_copies)
+{
+    double sectors = 0;
+
+    for (unsigned i = 0; i < model->region_count; i++)
+        sectors += region_footprint(model, model->regions[i], blocks, with_copies);
+    return sectors;
+}
+
+static struct growth measure_growth(const struct model *model, const struct ws_footprint *measured,
+                                    unsigned region, enum ws_direction direction)
+{
+    const struct ws_stream *stream = &measured->streams[region][direction];
+    struct growth growth = {.per_block = stream->fresh / model->blocks};
+    double span = (double)(stream->last_line - stream->first_line + 1);
+    double bytes = (double)ws_run_buffer_bytes(model->job->run, measured->buffers[region]);
+    double partitions = model->job->arch->timing.l2_partitions;
+
+    if (stream->fresh <= 0)
+        return growth;
+    for (unsigned axis = 0; axis < AXES; axis++)
+        growth.unshared[axis] =
+            stream->sampled[axis] > 0 ? stream->unshared[axis] / stream->sampled[axis] : 1;
+
+    if (region == WS_REGIONS - 1) { /* each resident thread has local memory of its own */
+        growth.unshared[0] = growth.unshared[1] = growth.unshared[2] = 1;
+        growth.extent = growth.per_block * model->resident;
+    } else {
+        growth.extent = span * SECTORS_PER_LINE;
+        growth.random = growth.scattered = stream->gathered && stream->widest_span > span / 2;
+        if (!growth.random && bytes >= (span - 2) * WS_LINE_BYTES)
+            growth.extent = ceil(bytes / WS_SECTOR_BYTES); /* samples may have missed its ends */
+        if (growth.random) /* what neighbours share is chance, which the extent accounts for */
+            for (unsigned axis = 0; axis < AXES; axis++)
+                growth.unshared[axis] = growth.unshared[axis] < 0.05 ? 0 : 1;
+        growth.random |= tiled_footprint(model, &growth, model->blocks) > 2 * growth.extent;
+    }
+    /* A line is kept at its home, and again in each other partition whose SMs read it. */
+    double sharers = stream->fresh / footprint(model, &growth, model->blocks);
+    growth.copies = 1 + (partitions - 1) * (1 - pow(1 - model->job->arch->timing.l2_copy_share, fmax(sharers, 1)));
+    return growth;
+}
+
+/* The number of consecutive blocks whose footprint fills the cache. */
+static double blocks_that_fit(const struct model *model)
+{
+    double low = log(model->resident * 1e-6), high = log(model->blocks);
+
+    for (unsigned step = 0; step < 24; step++) {
+        double middle = (low + high) / 2;
+        *(total_footprint(model, exp(middle), true) > model->capacity ? &high : &low) = middle;
+    }
+    return exp(low);
+}
+
+/* The share of a cycle over `sectors` that misses. Sets fill unevenly, so the edge is soft. */
+static double overflow(const struct model *model, double sectors)
+{
+    const struct ws_timing *timing = &model->job->arch->timing;
+    double excess = sectors / model->capacity - 1;
+
+    return fmin(fmax(0.5 + excess / (2 * timing->l2_soft_edge), 0), 1);
+}
+
+/* Sectors of a stream that cross to DRAM, other than those that one block reads twice. */
+static double missed_sectors(const struct model *model, const struct growth *growth,
+                             enum ws_direction direction, double window, double overflowing)
+{
+    double whole = footprint(model, growth, model->blocks), earlier = window * 0.99;
+    double slope = (footprint(model, growth, window) - footprint(model, growth, earlier)) /
+                   (window - earlier);
+    double steady = slope * model->blocks;
+
+    if (!growth->random)
+        steady = fmax(steady, whole);
+    steady *= overflowing;
+    return model->job->cold && direction == WS_READ ? fmax(steady, whole) : steady;
+}
+
+static double missed_rereads(const struct model *model, const struct ws_site_reuse *site)
+{
+    double per_block = 0, missed = 0;
+
+    for (unsigned i = 0; i < model->region_count; i++) {
+        const struct growth *growths = model->streams[model->regions[i]];
+        per_block += fmax(growths[WS_READ].per_block, growths[WS_WRITE].per_block);
+    }
+    for (int bucket = 0; bucket < WS_DISTANCES; bucket++) {
+        if (site->reread[bucket] <= 0)
+            continue;
+        double life = fmin(ldexp(M_SQRT2, bucket) / per_block, 1);
+        missed += site->reread[bucket] *
+                  overflow(model, total_footprint(model, life * model->resident, true));
+    }
+    return missed;
+}
+
+/* Opening a row of DRAM takes time, which shows where accesses are too sparse to share it. */
+static double sector_cost(const struct model *model, const struct ws_stream *stream,
+                          const struct growth *growth)
+{
+    static const double DENSE = 0.7, SPARSE = 0.1;
+    const struct ws_timing *timing = &model->job->arch->timing;
+
+    if (stream->fresh_lines <= 0)
+        return 1;
+
+    double lone_bytes =
+        timing->dram_fetch_bytes * timing->dram_read_efficiency / timing->dram_scattered_efficiency;
+    double bytes_per_line = stream->fresh / stream->fresh_lines * WS_SECTOR_BYTES;
+    double density = growth->scattered ? 0 : footprint(model, growth, model->blocks) / growth->extent;
+    double lone = fmin(fmax((DENSE - density) / (DENSE - SPARSE), 0), 1);
+    return 1 + lone * fmax(lone_bytes / bytes_per_line - 1, 0);
+}
+
+/* The share of written sectors that stay incomplete, and must be fetched before they go back. */
+static double incomplete_share(const struct model *model, const struct ws_footprint *measured,
+                               unsigned region)
+{
+    const struct ws_stream *stream = &measured->streams[region][WS_WRITE];
+    double written = footprint(model, &model->streams[region][WS_WRITE], model->blocks);
+
+    if (stream->fresh <= 0 || measured->streams[region][WS_READ].fresh > 0 ||
+        stream->bytes > 0.9 * written * WS_SECTOR_BYTES)
+        return 0;
+    return stream->partial / stream->fresh;
+}
+
+static void describe_regions(const struct model *model, const struct ws_footprint *measured,
+                             struct ws_traffic *traffic)
+{
+    const struct ws_timing *timing = &model->job->arch->timing;
+    double read_share = traffic->read_bytes / fmax(traffic->read_bytes + traffic->write_bytes, 1);
+    /* The bus turns round most often when reads and writes are equal. */
+    double turning = 1 + (timing->dram_read_efficiency / timing->dram_mixed_efficiency - 1) * 4 *
+                             read_share * (1 - read_share);
+
+    for (unsigned i = 0; i < model->region_count; i++) {
+        unsigned region = model->regions[i];
+        const struct ws_stream *streams = measured->streams[region];
+        const struct growth *growths = model->streams[region];
+        double per_line = streams[WS_WRITE].fresh / fmax(streams[WS_WRITE].fresh_lines, 1e-9);
+
+        traffic->regions[region] = (struct ws_region_traffic){
+            .read_cost = turning * sector_cost(model, &streams[WS_READ], &growths[WS_READ]),
+            .write_cost = turning * sector_cost(model, &streams[WS_WRITE], &growths[WS_WRITE]),
+            .hot_lines =
+                fmax(footprint(model, &growths[WS_WRITE], model->resident) / fmax(per_line, 1), 1),
+            .far_share = traffic->overflows ? 1 - 1 / timing->l2_partitions : 0,
+        };
+    }
+}
+
+warpsim_status ws_traffic(const struct ws_job *job, const struct ws_survey *survey,
+                          struct ws_traffic *traffic)
+{
+    const struct ws_footprint *measured = survey->footprint;
+    struct model model = {.job = job,
+                          .resident = (double)ws_resident_blocks(job),
+                          .blocks = (double)job->blocks,
+                          .capacity = fmax(job->arch->timing.l2_bytes / WS_SECTOR_BYTES, 1e-3)};
+    double miss_share[WS_REGIONS][WS_DIRECTIONS] = {{0}}, incomplete[WS_REGIONS] = {0};
+
+    *traffic = (struct ws_traffic){
+        .sites = WS_NEW(job->arena, struct ws_site_traffic, job->kernel->insn_count)};
+    if (!traffic->sites || measured->out_of_memory)
+        return ws_no_memory(job->err);
+    for (unsigned region = 0; region < WS_REGIONS; region++) {
+        const struct ws_stream *streams = measured->streams[region];
+        if (streams[WS_READ].bytes + streams[WS_WRITE].bytes + streams[WS_READ].fresh +
+                streams[WS_WRITE].fresh <= 0)
+            continue;
+        model.regions[model.region_count++] = region;
+        for (enum ws_direction i = WS_READ; i < WS_DIRECTIONS; i++)
+            model.streams[region][i] = measure_growth(&model, measured, region, i);
+    }
+    double overflowing = overflow(&model, total_footprint(&model, model.blocks, true));
+    double window = overflowing > 0 ? blocks_that_fit(&model) : model.blocks;
+
+    for (unsigned i = 0; i < model.region_count; i++) {
+        unsigned region = model.regions[i];
+        for (enum ws_direction d = WS_READ; d < WS_DIRECTIONS; d++)
+            miss_share[region][d] =
+                missed_sectors(&model, &model.streams[region][d], d, window, overflowing) /
+                fmax(measured->streams[region][d].fresh, 1e-9);
+        incomplete[region] = incomplete_share(&model, measured, region);
+    }
+    for (uint32_t pc = 0; pc < job->kernel->insn_count; pc++) {
+        const struct ws_site_reuse *site = measured->sites[pc];
+        if (!site || survey->sites[pc].sectors <= 0)
+            continue;
+        double reads = site->fresh[WS_READ] * miss_share[site->region][WS_READ] +
+                       missed_rereads(&model, site);
+        double writes = site->fresh[WS_WRITE] * miss_share[site->region][WS_WRITE];
+        double fills = writes * incomplete[site->region];
+
+        traffic->sites[pc].reads = (float)(reads / survey->sites[pc].sectors);
+        traffic->sites[pc].writes = (float)((writes + fills) / survey->sites[pc].sectors);
+        traffic->read_bytes += (reads + fills) * WS_SECTOR_BYTES;
+        traffic->write_bytes += writes * WS_SECTOR_BYTES;
+    }
+    traffic->footprint_bytes = total_footprint(&model, model.blocks, false) * WS_SECTOR_BYTES;
+    traffic->overflows = overflowing > 0.5;
+    describe_regions(&model, measured, traffic);
+    return WARPSIM_OK;
+}
