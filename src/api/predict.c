@@ -21,14 +21,15 @@ warpsim_status warpsim_predict(const warpsim_arch *arch, const warpsim_kernel *k
 {
     warpsim_result *result = calloc(1, sizeof *result);
 
-    return hand_over(result ? ws_predict(arch, &kernel->code, kernel->program, launch,
-                                         &result->prediction, err)
-                            : ws_no_memory(err),
-                     result, out);
+    return hand_over(
+        result ? ws_predict(arch, &kernel->code, kernel->program, launch, &result->prediction, err)
+               : ws_no_memory(err),
+        result, out);
 }
 
 static warpsim_status occupy(const warpsim_arch *arch, const struct ws_demand *demand,
-                             const struct ws_kernel *kernel, warpsim_result **out, warpsim_error *err)
+                             const struct ws_kernel *kernel, warpsim_result **out,
+                             warpsim_error *err)
 {
     warpsim_result *result = calloc(1, sizeof *result);
     struct ws_occupancy occupancy;
@@ -37,8 +38,8 @@ static warpsim_status occupy(const warpsim_arch *arch, const struct ws_demand *d
         return hand_over(ws_no_memory(err), NULL, out);
     if (kernel)
         ws_note_code(arch, kernel, &result->prediction.notes);
-    return hand_over(ws_predict_occupancy(arch, demand, &occupancy, &result->prediction, err), result,
-                     out);
+    return hand_over(ws_predict_occupancy(arch, demand, &occupancy, &result->prediction, err),
+                     result, out);
 }
 
 warpsim_status warpsim_occupancy(const warpsim_arch *arch, const warpsim_kernel *kernel,
@@ -79,9 +80,9 @@ static void *work_through(void *shared)
     struct batch *batch = shared;
 
     for (size_t i; (i = atomic_fetch_add(&batch->next, 1)) < batch->count;)
-        batch->statuses[i] = warpsim_predict(batch->arch, batch->kernels[i], batch->launches[i],
-                                             &batch->results[i],
-                                             batch->errors ? &batch->errors[i] : NULL);
+        batch->statuses[i] =
+            warpsim_predict(batch->arch, batch->kernels[i], batch->launches[i], &batch->results[i],
+                            batch->errors ? &batch->errors[i] : NULL);
     return NULL;
 }
 

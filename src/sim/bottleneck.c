@@ -102,7 +102,8 @@ static double measure_units(const struct ws_findings *findings, struct ws_predic
         }
     }
     add_unit(out, (warpsim_share){"issue", "the schedulers' issue slots", 0},
-             slots * job->arch->timing.issue_interval / job->arch->timing.issue_width * per_scheduler);
+             slots * job->arch->timing.issue_interval / job->arch->timing.issue_width *
+                 per_scheduler);
     for (unsigned pipe = WS_PIPE_NONE + 1; pipe < WS_PIPE_COUNT; pipe++)
         add_unit(out, pipe_words[pipe], pipes[pipe] * per_scheduler);
     for (unsigned unit = 0; unit < WS_MEMORY_UNITS; unit++)
@@ -121,10 +122,11 @@ static const char *imbalance(const struct ws_findings *findings, struct ws_predi
     for (size_t i = 0; i < out->scheduler_count; i++)
         sharing += out->scheduler_warps[i] == fullest;
     if (waves <= 1 && fullest > 1 && fullest <= 4 && sharing < (int)out->scheduler_count)
-        return ws_arena_printf(&out->arena,
-                               " %d warps do not divide among %zu schedulers: the %d that share one "
-                               "take turns, and finish last.",
-                               warps, out->scheduler_count, fullest);
+        return ws_arena_printf(
+            &out->arena,
+            " %d warps do not divide among %zu schedulers: the %d that share one "
+            "take turns, and finish last.",
+            warps, out->scheduler_count, fullest);
     if (job->blocks < job->arch->sms)
         return ws_arena_printf(&out->arena, " Only %llu of %u SMs %s a block.",
                                (unsigned long long)job->blocks, job->arch->sms,
@@ -146,14 +148,16 @@ static const char *cause(const struct ws_findings *findings, double far_share,
 
     if (metrics[WARPSIM_LAUNCH_OVERHEAD_US] > metrics[WARPSIM_TIME_US] / 2) {
         out->bound_by = "launch";
-        return ws_arena_printf(&out->arena, "Launch overhead: an empty launch already takes %.2g us.",
+        return ws_arena_printf(&out->arena,
+                               "Launch overhead: an empty launch already takes %.2g us.",
                                timing->launch_overhead_us);
     }
     if (findings->chip.dispatch_bound) {
         out->bound_by = "dispatch";
         return ws_arena_printf(&out->arena,
                                "Block dispatch: the chip starts one block every %.2g ns, and these "
-                               "end faster than that.", timing->launch_block_ns);
+                               "end faster than that.",
+                               timing->launch_block_ns);
     }
     if (top->share >= SATURATED) {
         bool conflicted = top->name == memory_words[WS_UNIT_L1_DATA].name &&

@@ -27,7 +27,8 @@ static inline bool ws_cache_init(struct ws_cache *cache, struct ws_arena *arena,
     *cache = (struct ws_cache){.capacity = lines, .clock = lines + 1, .bucket_bits = 1};
     while ((size_t)WS_CACHE_WAYS << cache->bucket_bits < 3 * (size_t)lines)
         cache->bucket_bits++;
-    cache->table = WS_NEW(arena, struct ws_cached_line, (size_t)WS_CACHE_WAYS << cache->bucket_bits);
+    cache->table =
+        WS_NEW(arena, struct ws_cached_line, (size_t)WS_CACHE_WAYS << cache->bucket_bits);
     return cache->table != NULL;
 }
 
@@ -36,7 +37,8 @@ static inline struct ws_cached_line *ws_cache_line(struct ws_cache *cache, uint6
 {
     uint64_t key = (number ^ number >> 29) * 0x9e3779b97f4a7c15U;
     uint32_t tag = (uint32_t)(key >> 16) & 0xfffffff;
-    struct ws_cached_line *bucket = &cache->table[(key >> (64 - cache->bucket_bits)) * WS_CACHE_WAYS];
+    struct ws_cached_line *bucket =
+        &cache->table[(key >> (64 - cache->bucket_bits)) * WS_CACHE_WAYS];
     struct ws_cached_line *line = bucket;
 
     for (unsigned way = 0; way < WS_CACHE_WAYS; way++) {

@@ -36,7 +36,8 @@ static uint64_t roster_block(const struct roster *roster, uint64_t index)
 
     /* Spread over the middle of the grid, and over all columns, as the SMs' queues mix them. */
     double share = ((double)(index - roster->seats) + 0.5) / (double)(last_wave - roster->seats);
-    uint64_t round = roster->seats + (uint64_t)(share * (double)(roster->rounds - 2 * roster->seats));
+    uint64_t round =
+        roster->seats + (uint64_t)(share * (double)(roster->rounds - 2 * roster->seats));
     return round * sms + ws_hash(index) % sms;
 }
 
@@ -71,7 +72,8 @@ static void admit(struct roster *roster, struct ws_sm *sm, struct ws_chip_run *o
     sm->blocks_waiting = roster->count - roster->next;
     if (roster->job->exact) {
         /* A dispatcher with nothing to do cannot save up its time. */
-        roster->free_at = fmax(roster->free_at, ws_sm_seat_ready(sm) - roster->interval * roster->job->arch->sms);
+        roster->free_at =
+            fmax(roster->free_at, ws_sm_seat_ready(sm) - roster->interval * roster->job->arch->sms);
     }
     ws_sm_admit(sm, block, roster->free_at);
     roster->free_at += roster->interval;
@@ -107,7 +109,8 @@ static warpsim_status run_busiest_sm(struct roster *roster, struct ws_sm *sm,
 
     if (!milestones)
         return ws_no_memory(job->err);
-    while (sm->issued <= limit && (roster->next < roster->count || sm->free_seats < sm->seat_count)) {
+    while (sm->issued <= limit &&
+           (roster->next < roster->count || sm->free_seats < sm->seat_count)) {
         if (!sm->free_seats || roster->next == roster->count) {
             WS_TRY(ws_sm_run(sm, limit));
             continue;
@@ -124,7 +127,8 @@ static warpsim_status run_busiest_sm(struct roster *roster, struct ws_sm *sm,
     out->mean_warps = sm->warp_cycles / fmax(time, 1);
     out->cycles = time;
     if (out->cut_short) {
-        out->cycles *= fmax(fmax(mean_work * (double)roster->rounds, survey->heaviest_work) / work, 1);
+        out->cycles *=
+            fmax(fmax(mean_work * (double)roster->rounds, survey->heaviest_work) / work, 1);
         return WARPSIM_OK;
     }
     if (roster->rounds <= roster->seats)
@@ -138,7 +142,8 @@ static warpsim_status run_busiest_sm(struct roster *roster, struct ws_sm *sm,
         missing = fmax(missing, 0);
     out->gap_cycles = fmax(missing * steady_pace(roster, milestones), -time / 2);
     out->gap_rounds = roster->rounds - roster->count;
-    out->gap_at = milestones[roster->count - WS_MIN(roster->seats, roster->count - roster->seats)].time;
+    out->gap_at =
+        milestones[roster->count - WS_MIN(roster->seats, roster->count - roster->seats)].time;
     out->cycles += out->gap_cycles;
 
     /* The dispatcher must also have started the last block. */
@@ -181,7 +186,8 @@ static warpsim_status run_every_sm(struct roster *roster, struct ws_sm **sms, un
         for (unsigned counter = 0; counter < WS_COUNTERS; counter++)
             out->tally.of[counter] += sm->tally.of[counter];
     }
-    for (unsigned i = 0; !sms[0]->observer && i < roster->seats * roster->job->occupancy.warps_per_block; i++)
+    for (unsigned i = 0;
+         !sms[0]->observer && i < roster->seats * roster->job->occupancy.warps_per_block; i++)
         out->first_warps[i % roster->job->arch->schedulers]++;
     out->mean_warps = warp_cycles / count;
     out->dispatch_bound = roster->interval * (double)roster->count > 0.95 * out->cycles;

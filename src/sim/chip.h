@@ -7,9 +7,9 @@
 
 struct ws_chip_run {
     double cycles;
-    uint64_t rounds;      /* blocks on the busiest SM */
-    double sharers;       /* the grid's blocks over those */
-    double mean_warps;    /* resident on it */
+    uint64_t rounds;   /* blocks on the busiest SM */
+    double sharers;    /* the grid's blocks over those */
+    double mean_warps; /* resident on it */
     uint64_t issued;
     bool dispatch_bound, cut_short;
     int first_warps[WS_MOST_SCHEDULERS];

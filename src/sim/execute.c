@@ -67,9 +67,8 @@ static void use_memory(struct ws_sm *sm, struct ws_sim_warp *warp, const struct 
         ws_tally_access(&sm->tally, access, 1);
     enqueue(sm, warp, row, service.accepted, outcome);
     outcome->far = ws_leaves_sm(access);
-    outcome->written = access->kind == WS_ACCESS_LOAD || access->kind == WS_ACCESS_ATOMIC
-                           ? done
-                           : outcome->read;
+    outcome->written =
+        access->kind == WS_ACCESS_LOAD || access->kind == WS_ACCESS_ATOMIC ? done : outcome->read;
     if (access->kind == WS_ACCESS_COPY)
         warp->copies_done = WS_MAX(warp->copies_done, done);
     else if (access->kind == WS_ACCESS_BULK_LOAD)
@@ -113,13 +112,14 @@ static ws_cycle arrive(struct ws_sm *sm, struct ws_sim_warp *warp, const struct 
             *landed = WS_MAX(*landed, warp->copies_done);
         return WS_MAX(*landed, now + whole(timing->shared_latency_cycles));
     }
-    sm->barrier_free = WS_MAX(sm->barrier_free, sm->lsu.stretch_start) + timing->barrier_warp_cycles;
+    sm->barrier_free =
+        WS_MAX(sm->barrier_free, sm->lsu.stretch_start) + timing->barrier_warp_cycles;
 
     /* It queues behind the warp's memory instructions, which is what orders them. */
     double counted = WS_MAX(sm->barrier_free, (double)now + timing->barrier_warp_cycles);
     double queued = (double)warp->scoreboards[WS_SCOREBOARDS] - timing->lsu_operand_cycles;
-    warp->seat->barrier_done = WS_MAX(warp->seat->barrier_done,
-                                      whole(WS_MAX(counted, queued) + timing->barrier_cycles));
+    warp->seat->barrier_done =
+        WS_MAX(warp->seat->barrier_done, whole(WS_MAX(counted, queued) + timing->barrier_cycles));
     return warp->seat->barrier_done;
 }
 
@@ -148,7 +148,8 @@ static void follow_control(struct ws_sm *sm, struct ws_sim_warp *warp, const str
         delay(outcome, outcome->next_issue + whole(timing->issue_diverge_cycles), WS_STALL_BRANCH);
     if (flags & WS_STEP_ARRIVED) {
         released = arrive(sm, warp, row, now);
-        if (row->op_class != WS_CLASS_BARRIER && sm->job->kernel->insns[row - sm->rows].operands[0].kind == WS_OPERAND_PRED)
+        if (row->op_class != WS_CLASS_BARRIER &&
+            sm->job->kernel->insns[row - sm->rows].operands[0].kind == WS_OPERAND_PRED)
             outcome->written = released; /* a test of an mbarrier answers once its copies land */
     }
     if (flags & WS_STEP_RELEASED)
@@ -159,7 +160,10 @@ static void follow_control(struct ws_sm *sm, struct ws_sim_warp *warp, const str
 void ws_execute(struct ws_sm *sm, struct ws_sim_warp *warp, const struct ws_row *row, ws_cycle now,
                 struct ws_outcome *outcome)
 {
-    enum { CONTROL = WS_STEP_JUMPED | WS_STEP_SWITCHED | WS_STEP_ARRIVED | WS_STEP_RELEASED | WS_STEP_FAULT };
+    enum {
+        CONTROL =
+            WS_STEP_JUMPED | WS_STEP_SWITCHED | WS_STEP_ARRIVED | WS_STEP_RELEASED | WS_STEP_FAULT
+    };
     const struct ws_timing *timing = &sm->job->arch->timing;
     struct ws_service service;
 
@@ -186,7 +190,8 @@ void ws_execute(struct ws_sm *sm, struct ws_sim_warp *warp, const struct ws_row 
         break;
     case WS_ROLE_FENCE:
         delay(outcome,
-              WS_MAX(now, warp->stores_done) + whole(sm->lsu.offchip.l2.latency + timing->l1_latency_cycles),
+              WS_MAX(now, warp->stores_done) +
+                  whole(sm->lsu.offchip.l2.latency + timing->l1_latency_cycles),
               WS_STALL_MEMBAR);
         break;
     case WS_ROLE_WGMMA:

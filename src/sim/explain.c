@@ -27,8 +27,8 @@ static const char *keep(struct ws_arena *arena, const char *text)
 }
 
 /* Leaves cycles in time_share. */
-static void describe(const struct ws_site *site, const struct ws_site_stalls *stalls, double *totals,
-                     warpsim_instruction *instruction)
+static void describe(const struct ws_site *site, const struct ws_site_stalls *stalls,
+                     double *totals, warpsim_instruction *instruction)
 {
     enum ws_stall worst = WS_STALL_SELECTED;
 
@@ -60,7 +60,8 @@ bool ws_explain_stalls(const struct ws_findings *findings, struct ws_prediction 
         const struct ws_insn *insn = &kernel->insns[pc];
         if (insn->ghost)
             continue;
-        if (insn->file && (!file || strcmp(file, insn->file) != 0) && !(file = keep(&out->arena, insn->file)))
+        if (insn->file && (!file || strcmp(file, insn->file) != 0) &&
+            !(file = keep(&out->arena, insn->file)))
             return false;
 
         warpsim_instruction *instruction = &out->instructions[out->instruction_count++];
@@ -70,7 +71,8 @@ bool ws_explain_stalls(const struct ws_findings *findings, struct ws_prediction 
                                              .text = keep(&out->arena, insn->text)};
         if (!instruction->text)
             return false;
-        describe(&findings->survey.sites[pc], &findings->chip.observer->sites[pc], totals, instruction);
+        describe(&findings->survey.sites[pc], &findings->chip.observer->sites[pc], totals,
+                 instruction);
         all += instruction->time_share;
     }
     for (size_t i = 0; i < out->instruction_count; i++)

@@ -21,7 +21,8 @@ bool ws_fetch_new(const struct ws_job *job, struct ws_fetch **out)
 {
     const struct ws_timing *timing = &job->arch->timing;
     const double bytes[LEVELS] = {timing->icache_bytes, timing->icache_outer_bytes};
-    const double miss_cycles[LEVELS] = {timing->icache_miss_cycles, timing->icache_outer_miss_cycles};
+    const double miss_cycles[LEVELS] = {timing->icache_miss_cycles,
+                                        timing->icache_outer_miss_cycles};
     uint32_t lines = job->kernel->insn_count / WS_FETCH_INSTRUCTIONS + 1;
 
     *out = NULL;

@@ -32,7 +32,8 @@ struct ws_footprint *ws_footprint_new(const struct ws_job *job)
 {
     struct ws_footprint *footprint = WS_NEW(job->arena, struct ws_footprint, 1);
     struct ws_touches *touches = WS_NEW(job->arena, struct ws_touches, 1);
-    struct ws_site_reuse **sites = WS_NEW(job->arena, struct ws_site_reuse *, job->kernel->insn_count);
+    struct ws_site_reuse **sites =
+        WS_NEW(job->arena, struct ws_site_reuse *, job->kernel->insn_count);
     unsigned together = (unsigned)job->arch->timing.dram_fetch_bytes / WS_SECTOR_BYTES;
 
     if (!footprint || !touches || !sites)
@@ -40,7 +41,8 @@ struct ws_footprint *ws_footprint_new(const struct ws_job *job)
     for (unsigned sectors = 0; sectors < 16; sectors++)
         for (unsigned i = 0; i < 4; i++)
             if (sectors >> i & 1)
-                touches->fetched[sectors] |= (((1U << together) - 1) << i / together * together) & 15;
+                touches->fetched[sectors] |=
+                    (((1U << together) - 1) << i / together * together) & 15;
     for (unsigned region = 0; region < WS_REGIONS; region++)
         for (unsigned direction = 0; direction < WS_DIRECTIONS; direction++)
             footprint->streams[region][direction].first_line = UINT64_MAX;
@@ -96,8 +98,8 @@ static struct touch *find_line(struct ws_touches *touches, uint64_t line)
         struct touch *touch = &bucket[way];
         if (touch->tag == tag)
             return touch;
-        unsigned worth = touch->by_anchor && touches->role != WS_UNRELATED ? touches->visit + 1U
-                                                                           : touch->visit;
+        unsigned worth =
+            touch->by_anchor && touches->role != WS_UNRELATED ? touches->visit + 1U : touch->visit;
         if (worth < least_worth) {
             least_worth = worth;
             victim = touch;
@@ -137,8 +139,8 @@ static void touch_line(struct ws_touches *touches, struct ws_stream *stream,
         touch->by_block = 0;
     }
     /* What the block wrote is there to be read. */
-    unsigned known = direction == WS_READ ? (touch->by_block | touch->by_block >> 4) & 15
-                                          : touch->by_block >> 4;
+    unsigned known =
+        direction == WS_READ ? (touch->by_block | touch->by_block >> 4) & 15 : touch->by_block >> 4;
     unsigned wanted = direction == WS_READ ? touches->fetched[line->sectors] : line->sectors;
     unsigned fresh = line->sectors & ~known ? wanted & ~known : 0;
     double distance = touches->clock - touch->clock;

@@ -17,7 +17,7 @@ enum ws_neighbour { WS_NEXT_IN_X, WS_NEXT_IN_Y, WS_NEXT_IN_Z, WS_ANCHOR, WS_UNRE
 /* The reads or the writes of one buffer. Sizes are in sectors, and reads are rounded up to what
  * DRAM fetches. */
 struct ws_stream {
-    double fresh;       /* over the launch: new to the block that touched them */
+    double fresh; /* over the launch: new to the block that touched them */
     double fresh_lines;
     double partial;     /* of `fresh`, those written in part */
     double bytes;       /* that lanes asked for */
@@ -38,15 +38,16 @@ struct ws_site_reuse {
 
 struct ws_footprint {
     struct ws_stream streams[WS_REGIONS][WS_DIRECTIONS];
-    uint32_t buffers[WS_REGIONS];  /* for ws_run_buffer_bytes(); 0 where several share a region */
-    struct ws_site_reuse **sites;  /* by pc; NULL where nothing was touched */
+    uint32_t buffers[WS_REGIONS]; /* for ws_run_buffer_bytes(); 0 where several share a region */
+    struct ws_site_reuse **sites; /* by pc; NULL where nothing was touched */
     struct ws_touches *touches;
     bool out_of_memory;
 };
 
 static inline unsigned ws_region(const struct ws_access *access)
 {
-    return access->space == WS_SPACE_LOCAL ? WS_REGIONS - 1 : WS_MIN(access->buffer, WS_REGIONS - 2);
+    return access->space == WS_SPACE_LOCAL ? WS_REGIONS - 1
+                                           : WS_MIN(access->buffer, WS_REGIONS - 2);
 }
 
 static inline bool ws_access_reads(const struct ws_access *access)

@@ -6,8 +6,8 @@
 
 extern double ws_knob[16];
 enum {
-    LEVELS = 4,             /* of nested loops that can be skipped */
-    FAITHFUL_WORK = 60000,  /* a loop with stale values is run in full up to this much */
+    LEVELS = 4,            /* of nested loops that can be skipped */
+    FAITHFUL_WORK = 60000, /* a loop with stale values is run in full up to this much */
     MOST_WARPS = WS_SLOTS * WS_MOST_SCHEDULERS,
 };
 #define LEAST_WINDOW ws_knob[1]
@@ -97,7 +97,8 @@ static const struct ws_loop_visit *loop_at(const struct ws_sim_warp *warp, unsig
 {
     const struct ws_warp *trace = warp->trace;
 
-    return is_running(warp) && trace->depth ? &trace->loops[WS_MIN(level, trace->depth - 1U)] : NULL;
+    return is_running(warp) && trace->depth ? &trace->loops[WS_MIN(level, trace->depth - 1U)]
+                                            : NULL;
 }
 
 static void open_window(struct ws_forwarder *forwarder, unsigned level,
@@ -136,9 +137,12 @@ static void gather(struct ws_forwarder *forwarder, unsigned level, struct span s
             continue;
 
         unsigned depth = (unsigned)(loop - warp->trace->loops);
-        struct runner runner = {warp, depth, ws_loop_outlook(warp->trace, depth),
+        struct runner runner = {warp,
+                                depth,
+                                ws_loop_outlook(warp->trace, depth),
                                 (double)(warp->work - marks[i].work) / span.cycles,
-                                (double)forwarder->paces[i][depth].iteration_work, 0};
+                                (double)forwarder->paces[i][depth].iteration_work,
+                                0};
         if (runner.outlook.endless)
             ws_loop_abandon(warp->trace, depth);
         if (runner.iteration_work <= 0 || runner.outlook.endless)
@@ -181,7 +185,8 @@ static void pool_rates(const struct ws_sm *sm, struct runner *runners, unsigned 
             }
         }
         for (uint32_t left = pool; left && work > 0; left &= left - 1)
-            runners[__builtin_ctz(left)].rate = rate * runners[__builtin_ctz(left)].iteration_work / work;
+            runners[__builtin_ctz(left)].rate =
+                rate * runners[__builtin_ctz(left)].iteration_work / work;
         pooled |= pool;
     }
 }
@@ -292,10 +297,12 @@ static bool should_jump(const struct ws_sm *sm, const struct field *field, struc
 
     for (unsigned i = 0; i < field->count; i++)
         stuck_rate += field->runners[i].outlook.ahead ? 0 : field->runners[i].rate;
-    if (field->work_ahead < span.work / 2 || (field->approximate && field->work_ahead * impatience < FAITHFUL_WORK))
+    if (field->work_ahead < span.work / 2 ||
+        (field->approximate && field->work_ahead * impatience < FAITHFUL_WORK))
         return false;
     /* What fits in L1 may be wanted later, so it has to be loaded. */
-    if (lines > 0 && lines_ahead < sm->lsu.l1.capacity && field->work_ahead * impatience < FAITHFUL_WORK / 2.0)
+    if (lines > 0 && lines_ahead < sm->lsu.l1.capacity &&
+        field->work_ahead * impatience < FAITHFUL_WORK / 2.0)
         return false;
     if (!field->one_loop || sm->blocks_waiting < sm->seat_count)
         stuck_rate += field->stray_rate;
@@ -353,8 +360,8 @@ static void check_window(struct ws_forwarder *forwarder, unsigned level,
         forwarder->windows[level].pacer = NULL;
 }
 
-static void begin_iteration(struct ws_forwarder *forwarder, struct ws_sim_warp *warp, unsigned level,
-                            ws_cycle now)
+static void begin_iteration(struct ws_forwarder *forwarder, struct ws_sim_warp *warp,
+                            unsigned level, ws_cycle now)
 {
     const struct ws_sm *sm = forwarder->sm;
     struct window *window = &forwarder->windows[level];
@@ -382,7 +389,8 @@ static void begin_iteration(struct ws_forwarder *forwarder, struct ws_sim_warp *
     }
 }
 
-void ws_forward(struct ws_forwarder *forwarder, struct ws_sim_warp *warp, bool iterated, ws_cycle now)
+void ws_forward(struct ws_forwarder *forwarder, struct ws_sim_warp *warp, bool iterated,
+                ws_cycle now)
 {
     const struct ws_warp *trace = warp->trace;
 

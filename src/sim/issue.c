@@ -55,9 +55,9 @@ static void fill_registers(const struct ws_sm *sm, struct ws_sim_warp *warp,
 {
     const struct ws_dependences *fills = &sm->job->plan->dependences[row - sm->rows];
     ws_cycle written = outcome->written;
-    enum ws_stall why = outcome->far                     ? WS_STALL_LONG
+    enum ws_stall why = outcome->far                    ? WS_STALL_LONG
                         : row->op_class > WS_CLASS_FP64 ? WS_STALL_SHORT
-                                                         : WS_STALL_WAIT;
+                                                        : WS_STALL_WAIT;
 
     if (fills->sets_predicate)
         written = WS_MAX(written, now + (ws_cycle)sm->job->arch->timing.issue_predicate_cycles);
@@ -113,13 +113,15 @@ INLINE void raise_scoreboards(struct ws_sim_warp *warp, const struct ws_row *row
         return;
     warp->scoreboards[write] = WS_MAX(warp->scoreboards[write], outcome->written);
     warp->scoreboards[read] = WS_MAX(warp->scoreboards[read], outcome->read);
-    warp->long_scoreboards = (uint8_t)((warp->long_scoreboards & ~(1U << write)) | (unsigned)outcome->far << write);
+    warp->long_scoreboards =
+        (uint8_t)((warp->long_scoreboards & ~(1U << write)) | (unsigned)outcome->far << write);
     if (warp->results && write < WS_SCOREBOARDS)
         ws_result_due(&warp->results[write], outcome->written);
 }
 
 /* An instruction whose register bank is still being read holds up the whole scheduler. */
-INLINE ws_cycle read_operands(struct ws_scheduler *scheduler, unsigned slot, const struct ws_row *row)
+INLINE ws_cycle read_operands(struct ws_scheduler *scheduler, unsigned slot,
+                              const struct ws_row *row)
 {
     const uint8_t *cycles = row->bank_cycles[scheduler->last == slot];
     ws_cycle start = scheduler->now;
@@ -187,12 +189,14 @@ INLINE void issue(struct ws_sm *sm, struct ws_scheduler *scheduler, unsigned slo
         fill_registers(sm, warp, row, now, &outcome);
     if (outcome.step_flags & WS_STEP_EXITED)
         ws_sm_warp_exited(sm, warp, outcome.next_issue);
-    else if (row->role == WS_ROLE_PLAIN || !(warp->trace->waiting || outcome.step_flags & WS_STEP_FAULT))
+    else if (row->role == WS_ROLE_PLAIN ||
+             !(warp->trace->waiting || outcome.step_flags & WS_STEP_FAULT))
         await_next(sm, scheduler, warp, outcome.next_issue, outcome.why, bare);
 }
 
 /* Kepler and Fermi may issue the warp's next instruction too, if it needs nothing of this one. */
-static unsigned issue_by_dependences(struct ws_sm *sm, struct ws_scheduler *scheduler, unsigned slot)
+static unsigned issue_by_dependences(struct ws_sm *sm, struct ws_scheduler *scheduler,
+                                     unsigned slot)
 {
     const struct ws_row *first = scheduler->warps[slot]->next;
     bool pairs = sm->job->arch->timing.issue_width >= 2 && first->slots == 1 &&
@@ -208,7 +212,8 @@ static unsigned issue_by_dependences(struct ws_sm *sm, struct ws_scheduler *sche
     return first->slots;
 }
 
-INLINE void run_scheduler(struct ws_sm *sm, struct ws_scheduler *scheduler, ws_cycle until, bool bare)
+INLINE void run_scheduler(struct ws_sm *sm, struct ws_scheduler *scheduler, ws_cycle until,
+                          bool bare)
 {
     bool greedy = sm->job->arch->timing.issue_policy != WS_ISSUE_ROUND_ROBIN;
     ws_cycle next = scheduler->next_event;
@@ -262,7 +267,8 @@ INLINE warpsim_status run_sm(struct ws_sm *sm, uint64_t limit, bool bare)
         /* Whichever runs first is served first, so they take turns at that. */
         sm->next_turn++;
         for (unsigned i = 0; i < WS_MOST_SCHEDULERS; i++) {
-            struct ws_scheduler *scheduler = &sm->schedulers[(sm->next_turn + i) % WS_MOST_SCHEDULERS];
+            struct ws_scheduler *scheduler =
+                &sm->schedulers[(sm->next_turn + i) % WS_MOST_SCHEDULERS];
             if (scheduler->next_event < first + STRETCH)
                 run_scheduler(sm, scheduler, first + STRETCH, bare);
         }

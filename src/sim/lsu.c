@@ -16,7 +16,8 @@ bool ws_lsu_init(struct ws_lsu *lsu, const struct ws_job *job, const struct ws_t
     while (flights <= WS_MIN(l1_lines, timing->l1_inflight_sectors))
         flights *= 2;
     *lsu = (struct ws_lsu){.timing = timing,
-                           .rows = job->plan->rows, .what_if = job->what_if,
+                           .rows = job->plan->rows,
+                           .what_if = job->what_if,
                            .flights = WS_NEW(job->arena, struct ws_flight, flights),
                            .flight_mask = flights - 1};
     ws_offchip_init(&lsu->offchip, job, traffic, sharers);
@@ -68,8 +69,8 @@ double ws_lsu_feed_tensor(struct ws_lsu *lsu, unsigned wavefronts, double now, s
 
 static unsigned bank_passes(const struct ws_lsu *lsu, const struct ws_access *access)
 {
-    bool ideal = lsu->what_if & (ws_uses_banks(access) ? WARPSIM_IF_NO_BANK_CONFLICTS
-                                                       : WARPSIM_IF_COALESCED);
+    bool ideal = lsu->what_if &
+                 (ws_uses_banks(access) ? WARPSIM_IF_NO_BANK_CONFLICTS : WARPSIM_IF_COALESCED);
 
     return ideal ? access->ideal_wavefronts : access->wavefronts;
 }
@@ -127,7 +128,8 @@ static bool is_cached(const struct ws_lsu *lsu, const struct ws_access *access)
 {
     if (access->bypasses_l1 || access->kind == WS_ACCESS_BULK_LOAD || lsu->timing->l1_bytes <= 0)
         return false;
-    return lsu->timing->l1_caches_global > 0 || access->read_only || access->space == WS_SPACE_LOCAL;
+    return lsu->timing->l1_caches_global > 0 || access->read_only ||
+           access->space == WS_SPACE_LOCAL;
 }
 
 /* When all the data is in L1. */
@@ -180,20 +182,24 @@ static double contended_lane_ns(const struct ws_lsu *lsu, uint32_t pc)
 {
     if (lsu->what_if & WARPSIM_IF_NO_ATOMIC_CONTENTION)
         return 0;
-    return lsu->rows[pc].adds_floats ? lsu->timing->atomic_float_ns : lsu->timing->atomic_same_address_ns;
+    return lsu->rows[pc].adds_floats ? lsu->timing->atomic_float_ns
+                                     : lsu->timing->atomic_same_address_ns;
 }
 
 /* The same bytes, packed into as few lines as hold them. */
 static struct ws_request coalesced(const struct ws_access *access)
 {
     unsigned bytes = (unsigned)access->lanes * access->lane_bytes;
-    unsigned sectors = WS_MIN((bytes + WS_SECTOR_BYTES - 1) / WS_SECTOR_BYTES, access->sector_count);
+    unsigned sectors =
+        WS_MIN((bytes + WS_SECTOR_BYTES - 1) / WS_SECTOR_BYTES, access->sector_count);
 
-    return (struct ws_request){ws_region(access), (WS_MAX(sectors, 1) + 3) / 4, WS_MAX(sectors, 1), 0};
+    return (struct ws_request){ws_region(access), (WS_MAX(sectors, 1) + 3) / 4, WS_MAX(sectors, 1),
+                               0};
 }
 
 static double leave_sm(struct ws_lsu *lsu, const struct ws_access *access,
-                       const struct ws_request *request, uint32_t pc, double now, struct ws_use *use)
+                       const struct ws_request *request, uint32_t pc, double now,
+                       struct ws_use *use)
 {
     struct ws_offchip *offchip = &lsu->offchip;
     struct ws_site_traffic traffic = offchip->traffic->sites[pc];

@@ -41,11 +41,13 @@ void ws_observe_start(struct ws_observer *observer, const struct ws_sim_warp *wa
 static enum ws_stall crowding(const struct ws_sm *sm, const struct ws_row *row)
 {
     if (row->role == WS_ROLE_MEMORY || row->role == WS_ROLE_SHUFFLE)
-        return sm->sites[row - sm->rows].use.cycles[WS_UNIT_L1_TAGS] > 0 ? WS_STALL_LG : WS_STALL_MIO;
+        return sm->sites[row - sm->rows].use.cycles[WS_UNIT_L1_TAGS] > 0 ? WS_STALL_LG
+                                                                         : WS_STALL_MIO;
 
     bool doubled = row->second_pipe != WS_PIPE_NONE;
-    return row->interval > (doubled ? 2U : 1U) * WS_TICKS * sm->issue_cycles ? WS_STALL_MATH
-                                                                             : WS_STALL_NOT_SELECTED;
+    return row->interval > (doubled ? 2U : 1U) * WS_TICKS * sm->issue_cycles
+               ? WS_STALL_MATH
+               : WS_STALL_NOT_SELECTED;
 }
 
 void ws_observe_issue(struct ws_observer *observer, const struct ws_sim_warp *warp, ws_cycle now)
@@ -72,9 +74,9 @@ void ws_observe_issue(struct ws_observer *observer, const struct ws_sim_warp *wa
 static void close_span(struct ws_observer *observer, const struct ws_sim_warp *warp, ws_cycle now)
 {
     struct ws_watched_warp *watched = &observer->warps[warp->number];
-    enum ws_stall worst = warp->trace->waiting    ? WS_STALL_BARRIER
+    enum ws_stall worst = warp->trace->waiting   ? WS_STALL_BARRIER
                           : warp->ready_at > now ? warp->held_by
-                                                  : crowding(observer->sm, warp->next);
+                                                 : crowding(observer->sm, warp->next);
     double time = ws_true_time(observer->sm, now), most = (double)(now - watched->last_issue);
 
     for (enum ws_stall stall = WS_STALL_SELECTED + 1; stall < WS_STALL_COUNT; stall++) {

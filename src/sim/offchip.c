@@ -11,7 +11,8 @@ void ws_offchip_init(struct ws_offchip *offchip, const struct ws_job *job,
     const struct ws_timing *timing = &job->arch->timing;
     double rate = ws_cycles_per_ns(job->arch), sector = WS_SECTOR_BYTES * rate * sharers;
     double written = traffic->write_bytes / fmax(traffic->read_bytes + traffic->write_bytes, 1);
-    double dram_queue_ns = timing->dram_queue_ns + timing->dram_write_queue_ns * fmin(2 * written, 1);
+    double dram_queue_ns =
+        timing->dram_queue_ns + timing->dram_write_queue_ns * fmin(2 * written, 1);
 
     *offchip = (struct ws_offchip){
         .timing = timing,
@@ -82,8 +83,9 @@ static double send(struct ws_offchip *offchip, unsigned lines, unsigned data_sec
                    struct ws_use *use)
 {
     const struct ws_timing *timing = offchip->timing;
-    double cycles = WS_MAX(lines * (data_sectors ? timing->link_store_cycles : timing->link_request_cycles),
-                           data_sectors * WS_SECTOR_BYTES / timing->link_write_bytes);
+    double cycles =
+        WS_MAX(lines * (data_sectors ? timing->link_store_cycles : timing->link_request_cycles),
+               data_sectors * WS_SECTOR_BYTES / timing->link_write_bytes);
     double start = WS_MAX(now, offchip->send_free);
 
     use->cycles[WS_UNIT_LINK_OUT] += cycles;
@@ -128,7 +130,8 @@ static double read_latency(struct ws_offchip *offchip, const struct ws_request *
 
     *owed -= fetched;
     spread = timing->dram_spread_ns * offchip->cycles_per_ns;
-    return offchip->dram.latency + WS_MAX(dram_wait, l2_wait) + spread * farthest_of(offchip, missed);
+    return offchip->dram.latency + WS_MAX(dram_wait, l2_wait) +
+           spread * farthest_of(offchip, missed);
 }
 
 double ws_offchip_read(struct ws_offchip *offchip, const struct ws_request *request, double now,
@@ -199,8 +202,9 @@ double ws_offchip_atomic(struct ws_offchip *offchip, const struct ws_access *acc
     }
     double hot_bytes = offchip->traffic->regions[request.region].hot_lines * WS_LINE_BYTES;
     double units = WS_MAX(hot_bytes / timing->atomic_unit_bytes, 1);
-    double work = WS_MAX(passes / timing->atomic_sectors_per_ns, lane_ns > 0 ? serial_ns / units : 0) *
-                  offchip->cycles_per_ns * offchip->sharers;
+    double work =
+        WS_MAX(passes / timing->atomic_sectors_per_ns, lane_ns > 0 ? serial_ns / units : 0) *
+        offchip->cycles_per_ns * offchip->sharers;
     double sent = send(offchip, 0, passes, now, use);
     double l2_wait = write_back(offchip, &request, dram_sectors, sent, use);
     double latency = read_latency(offchip, &request, l2_wait, sent, use);
@@ -209,15 +213,15 @@ double ws_offchip_atomic(struct ws_offchip *offchip, const struct ws_access *acc
     latency += timing->l2_far_ns * offchip->cycles_per_ns * (1 - 1 / timing->l2_partitions);
     offchip->atomic_free = WS_MAX(offchip->atomic_free, sent) + work;
     use->cycles[WS_UNIT_ATOMIC] += work;
-    offchip->send_free = WS_MAX(offchip->send_free,
-                                offchip->atomic_free - WRITE_BUFFERING * offchip->l2.latency);
+    offchip->send_free =
+        WS_MAX(offchip->send_free, offchip->atomic_free - WRITE_BUFFERING * offchip->l2.latency);
     return WS_MAX(sent + latency, offchip->atomic_free);
 }
 
 double ws_offchip_drained(const struct ws_offchip *offchip)
 {
-    double queued = fmax(offchip->l2.updated + offchip->l2.load,
-                         offchip->dram.updated + offchip->dram.load);
+    double queued =
+        fmax(offchip->l2.updated + offchip->l2.load, offchip->dram.updated + offchip->dram.load);
 
     return fmax(fmax(offchip->send_free, offchip->atomic_free), queued);
 }

@@ -196,7 +196,7 @@ static const uint16_t *number_densely(struct ws_arena *arena, const struct ws_re
 
     for (unsigned i = 0; ids && i < list->count; i++) {
         if (!dense_ids[list->ids[i]])
-            dense_ids[list->ids[i]] = (uint16_t)++*used;
+            dense_ids[list->ids[i]] = (uint16_t)++ * used;
         ids[i] = dense_ids[list->ids[i]] - 1;
     }
     return ids;

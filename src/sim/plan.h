@@ -21,7 +21,7 @@ enum ws_role {
     WS_ROLE_AWAIT,    /* waits until at most `keep` results of queue `queue` are outstanding */
     WS_ROLE_FENCE,    /* waits for the warp's stores */
     WS_ROLE_WGMMA,
-    WS_ROLE_GHOST     /* traced, and free */
+    WS_ROLE_GHOST /* traced, and free */
 };
 
 struct ws_row {

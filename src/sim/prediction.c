@@ -20,12 +20,12 @@ enum { DEFAULT_BUDGET = 3000000, LEAST_BUDGET = 1000 };
 
 struct ws_demand ws_launch_demand(const warpsim_launch *launch)
 {
-    return (struct ws_demand){
-        .grid = {launch->grid[0], launch->grid[1], launch->grid[2]},
-        .block = {launch->block[0], launch->block[1], launch->block[2]},
-        .dynamic_shared_bytes = (uint64_t)launch->options[WARPSIM_OPT_SHARED_BYTES],
-        .carveout_percent = (int)launch->options[WARPSIM_OPT_CARVEOUT],
-        .cache_config = (int)launch->options[WARPSIM_OPT_CACHE_CONFIG]};
+    return (struct ws_demand){.grid = {launch->grid[0], launch->grid[1], launch->grid[2]},
+                              .block = {launch->block[0], launch->block[1], launch->block[2]},
+                              .dynamic_shared_bytes =
+                                  (uint64_t)launch->options[WARPSIM_OPT_SHARED_BYTES],
+                              .carveout_percent = (int)launch->options[WARPSIM_OPT_CARVEOUT],
+                              .cache_config = (int)launch->options[WARPSIM_OPT_CACHE_CONFIG]};
 }
 
 struct ws_demand ws_kernel_demand(const warpsim_arch *arch, const struct ws_kernel *kernel,
@@ -55,7 +55,8 @@ warpsim_status ws_predict_occupancy(const warpsim_arch *arch, const struct ws_de
     metrics[WARPSIM_REGISTERS] = occupancy->registers;
     metrics[WARPSIM_BLOCKS_PER_SM] = occupancy->blocks_per_sm;
     metrics[WARPSIM_WARPS_PER_SM] = occupancy->blocks_per_sm * occupancy->warps_per_block;
-    metrics[WARPSIM_THEORETICAL_OCCUPANCY] = metrics[WARPSIM_WARPS_PER_SM] / arch->limits.warps_per_sm;
+    metrics[WARPSIM_THEORETICAL_OCCUPANCY] =
+        metrics[WARPSIM_WARPS_PER_SM] / arch->limits.warps_per_sm;
     metrics[WARPSIM_SHARED_BYTES_PER_BLOCK] = occupancy->shared_bytes_per_block;
     metrics[WARPSIM_CARVEOUT_BYTES] = occupancy->carveout_bytes;
     metrics[WARPSIM_LARGEST_BLOCK] = occupancy->largest_block;
@@ -109,8 +110,9 @@ static void set_times(const struct ws_findings *findings, struct ws_prediction *
     metrics[WARPSIM_LAUNCH_OVERHEAD_US] = arch->timing.launch_overhead_us;
     metrics[WARPSIM_TIME_US] = arch->timing.launch_overhead_us + chip->cycles / arch->clock_mhz;
     metrics[WARPSIM_WAVES] = (double)job->blocks / arch->sms / job->occupancy.blocks_per_sm;
-    metrics[WARPSIM_ACHIEVED_OCCUPANCY] = fmin(fmax(chip->mean_warps, 0) / arch->limits.warps_per_sm,
-                                               metrics[WARPSIM_THEORETICAL_OCCUPANCY]);
+    metrics[WARPSIM_ACHIEVED_OCCUPANCY] =
+        fmin(fmax(chip->mean_warps, 0) / arch->limits.warps_per_sm,
+             metrics[WARPSIM_THEORETICAL_OCCUPANCY]);
     metrics[WARPSIM_ACTIVE_SMS] = (double)WS_MIN(job->blocks, arch->sms);
     metrics[WARPSIM_BLOCKS_ON_BUSIEST_SM] = (double)chip->rounds;
     metrics[WARPSIM_SIMULATED_INSTRUCTIONS] = (double)(chip->issued + findings->survey.steps);
@@ -137,7 +139,8 @@ static warpsim_status run_stages(struct ws_job *job, enum ws_watch watch, struct
 
     ws_note_code(job->arch, job->kernel, job->notes);
     if (job->arch->validation == WS_VALIDATION_DOCUMENTS)
-        ws_note(job->notes, "The profile of %s comes from documents: no time was checked against it.",
+        ws_note(job->notes,
+                "The profile of %s comes from documents: no time was checked against it.",
                 job->arch->title);
     WS_TRY(ws_plan_new(job, &job->plan));
     WS_TRY(ws_survey(job, &findings.survey));
@@ -148,12 +151,14 @@ static warpsim_status run_stages(struct ws_job *job, enum ws_watch watch, struct
 
     findings.guessed_data = ws_run_notes(job->run, job->notes);
     if (findings.survey.endless)
-        return ws_fail(job->err, WARPSIM_EUNSUPPORTED, "a loop never ends, so neither does the launch");
+        return ws_fail(job->err, WARPSIM_EUNSUPPORTED,
+                       "a loop never ends, so neither does the launch");
     if (findings.survey.cut_short && !job->exact)
-        ws_note(job->notes,
-                "A loop was still running when the budget of %llu instructions ran out, so the time "
-                "and the counters are lower bounds. Raise the budget to follow it further.",
-                (unsigned long long)job->budget);
+        ws_note(
+            job->notes,
+            "A loop was still running when the budget of %llu instructions ran out, so the time "
+            "and the counters are lower bounds. Raise the budget to follow it further.",
+            (unsigned long long)job->budget);
     else if (findings.chip.cut_short)
         ws_note(job->notes,
                 "This is an estimate: the budget of %llu instructions ran out, and the rest of the "
@@ -175,20 +180,20 @@ warpsim_status ws_predict(const warpsim_arch *arch, const struct ws_kernel *kern
     const int64_t *options = launch->options;
     struct ws_demand demand = ws_kernel_demand(arch, kernel, launch);
     struct ws_arena scratch = {0};
-    struct ws_job job = {
-        .arch = arch,
-        .kernel = kernel,
-        .program = program,
-        .grid = {launch->grid[0], launch->grid[1], launch->grid[2]},
-        .blocks = launch->grid[0] * launch->grid[1] * launch->grid[2],
-        .exact = options[WARPSIM_OPT_EXACT],
-        .cold = options[WARPSIM_OPT_COLD_CACHE],
-        .what_if = (unsigned)options[WARPSIM_OPT_WHAT_IF],
-        .budget = options[WARPSIM_OPT_BUDGET] ? (uint64_t)WS_MAX(options[WARPSIM_OPT_BUDGET], LEAST_BUDGET)
-                                              : DEFAULT_BUDGET,
-        .arena = &scratch,
-        .notes = &out->notes,
-        .err = err};
+    struct ws_job job = {.arch = arch,
+                         .kernel = kernel,
+                         .program = program,
+                         .grid = {launch->grid[0], launch->grid[1], launch->grid[2]},
+                         .blocks = launch->grid[0] * launch->grid[1] * launch->grid[2],
+                         .exact = options[WARPSIM_OPT_EXACT],
+                         .cold = options[WARPSIM_OPT_COLD_CACHE],
+                         .what_if = (unsigned)options[WARPSIM_OPT_WHAT_IF],
+                         .budget = options[WARPSIM_OPT_BUDGET]
+                                       ? (uint64_t)WS_MAX(options[WARPSIM_OPT_BUDGET], LEAST_BUDGET)
+                                       : DEFAULT_BUDGET,
+                         .arena = &scratch,
+                         .notes = &out->notes,
+                         .err = err};
 
     WS_TRY(ws_predict_occupancy(arch, &demand, &job.occupancy, out, err));
     WS_TRY(ws_run_new(program, arch, launch, &job.run, err));

@@ -6,8 +6,9 @@
 static const double MODEL_DOUBT = 0.11;
 static const double GUESSED_DATA_DOUBT = 0.10, SUBSTITUTE_DOUBT = 0.25, ESTIMATE_DOUBT = 0.3;
 static const double LAUNCH_DOUBT = 0.3; /* of the overhead, which depends on the host too */
-static const double PROFILE_DOUBTS[] = {
-    [WS_VALIDATION_DOCUMENTS] = 0.22, [WS_VALIDATION_PUBLISHED] = 0.12, [WS_VALIDATION_MEASURED] = 0};
+static const double PROFILE_DOUBTS[] = {[WS_VALIDATION_DOCUMENTS] = 0.22,
+                                        [WS_VALIDATION_PUBLISHED] = 0.12,
+                                        [WS_VALIDATION_MEASURED] = 0};
 static const double UNFINISHED_FACTOR = 100;
 
 void ws_set_range(const struct ws_findings *findings, struct ws_prediction *out)

@@ -111,12 +111,13 @@ static void take_slot(struct ws_sm *sm, struct ws_sim_warp *warp)
     scheduler->outranked_by[slot] = scheduler->peers[slot] = 0;
     for (uint32_t left = scheduler->occupied; left; left &= left - 1) {
         unsigned other = (unsigned)__builtin_ctz(left);
-        bool peer = policy == WS_ISSUE_ROUND_ROBIN ||
-                    (policy == WS_ISSUE_OLDEST_BLOCK && scheduler->warps[other]->seat == warp->seat);
+        bool peer = policy == WS_ISSUE_ROUND_ROBIN || (policy == WS_ISSUE_OLDEST_BLOCK &&
+                                                       scheduler->warps[other]->seat == warp->seat);
 
         *(peer ? &scheduler->peers[slot] : &scheduler->outranked_by[slot]) |= 1U << other;
         scheduler->outranked_by[other] &= ~(1U << slot);
-        scheduler->peers[other] = (scheduler->peers[other] & ~(1U << slot)) | (uint32_t)peer << slot;
+        scheduler->peers[other] = (scheduler->peers[other] & ~(1U << slot)) | (uint32_t)peer
+                                                                                  << slot;
     }
     scheduler->occupied |= 1U << slot;
     scheduler->warps[slot] = warp;

@@ -21,9 +21,9 @@ struct ws_sim_warp {
     ws_cycle ready_at;
     struct ws_seat *seat;
     uint8_t scheduler, slot;
-    uint8_t held_by; /* enum ws_stall: what set ready_at */
+    uint8_t held_by;          /* enum ws_stall: what set ready_at */
     uint8_t long_scoreboards; /* those last raised by a trip through L1 */
-    uint32_t number; /* on the SM */
+    uint32_t number;          /* on the SM */
     ws_cycle scoreboards[WS_NO_SCOREBOARD + 1];
     ws_cycle copies_done, stores_done, wgmma_done;
     ws_cycle *registers;            /* with ws_plan.dependences: when each is ready, and why not */

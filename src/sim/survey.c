@@ -11,8 +11,8 @@ enum {
     AXES = 3,
     SAMPLING_STEPS = 150000, /* instructions to spend on a grid whose blocks differ */
     MOST_SAMPLES = 512,
-    ROW_STEPS = 8000,        /* and on the blocks that follow the anchor along x */
-    LONGEST_ROW = 17         /* blocks a word wide come to a new 64 bytes every sixteen */
+    ROW_STEPS = 8000, /* and on the blocks that follow the anchor along x */
+    LONGEST_ROW = 17  /* blocks a word wide come to a new 64 bytes every sixteen */
 };
 
 static const double SAME_COUNT = 0.005, SAME_WORK = 0.1;
@@ -118,10 +118,10 @@ static void scale_counts(struct surveyor *surveyor, double factor)
         survey->total.of[i] *= factor;
     for (uint32_t pc = 0; pc <= surveyor->job->kernel->insn_count; pc++) {
         struct ws_site *site = &survey->sites[pc];
-        *site = (struct ws_site){
-            site->executions * factor,    site->lanes * factor,      site->requests * factor,
-            site->sectors * factor,       site->ideal_sectors * factor,
-            site->wavefronts * factor,    site->ideal_wavefronts * factor};
+        *site = (struct ws_site){site->executions * factor,      site->lanes * factor,
+                                 site->requests * factor,        site->sectors * factor,
+                                 site->ideal_sectors * factor,   site->wavefronts * factor,
+                                 site->ideal_wavefronts * factor};
     }
     ws_footprint_scale(survey->footprint, factor);
     surveyor->weight *= factor;
@@ -137,7 +137,8 @@ static warpsim_status sample_stratum(struct surveyor *surveyor, const struct str
     if (all)
         samples = (uint64_t)stratum->blocks;
     for (uint64_t i = 0; i < samples; i++) {
-        double place = ((double)i + 0.5) / (double)samples, across = fmod(0.5 + GOLDEN * (double)i, 1);
+        double place = ((double)i + 0.5) / (double)samples,
+               across = fmod(0.5 + GOLDEN * (double)i, 1);
         uint64_t at[AXES], rows = stratum->size[1] * stratum->size[2];
         uint64_t row = all ? i / stratum->size[0] : (uint64_t)(place * (double)rows);
 
@@ -176,7 +177,8 @@ static warpsim_status sample_grid(struct surveyor *surveyor)
     static const double NEGLIGIBLE = 0.002;
     const struct ws_job *job = surveyor->job;
     double blocks = (double)job->blocks;
-    double samples = fmin(fmax(SAMPLING_STEPS / surveyor->survey->steps_per_block, 8), MOST_SAMPLES);
+    double samples =
+        fmin(fmax(SAMPLING_STEPS / surveyor->survey->steps_per_block, 8), MOST_SAMPLES);
 
     if (!can_afford(surveyor, 2 * samples))
         return WARPSIM_OK;

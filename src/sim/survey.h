@@ -15,13 +15,13 @@ struct ws_survey {
     struct ws_tally total;
     struct ws_site *sites;
     struct ws_footprint *footprint;
-    bool regular;          /* the sampled blocks did about equal work */
-    uint64_t heaviest;     /* the sampled block with the most instructions */
-    double heaviest_work;  /* and their number */
+    bool regular;           /* the sampled blocks did about equal work */
+    uint64_t heaviest;      /* the sampled block with the most instructions */
+    double heaviest_work;   /* and their number */
     double steps_per_block; /* instructions run for one block, with its long loops skipped */
-    uint64_t steps;        /* instructions run in all */
-    bool cut_short;        /* a loop outlasted the budget */
-    bool endless;          /* or could never end */
+    uint64_t steps;         /* instructions run in all */
+    bool cut_short;         /* a loop outlasted the budget */
+    bool endless;           /* or could never end */
 };
 
 warpsim_status ws_survey(const struct ws_job *job, struct ws_survey *survey);

@@ -42,7 +42,8 @@ static size_t list_blocks(const struct ws_findings *findings, size_t most, warps
             warpsim_span span = place(findings, &observer->block_spans[i]);
             warpsim_span *last = count > first ? &spans[count - 1] : NULL;
 
-            if (last && chip->gap_rounds && span.start_us - last->end_us > microseconds(findings, chip->gap_cycles) / 2) {
+            if (last && chip->gap_rounds &&
+                span.start_us - last->end_us > microseconds(findings, chip->gap_cycles) / 2) {
                 spans[count] = *last;
                 spans[count].start_us = last->end_us;
                 spans[count].end_us = span.start_us;
@@ -63,7 +64,8 @@ static bool draw_blocks(const struct ws_findings *findings, struct ws_prediction
 {
     const struct ws_job *job = findings->job;
     uint64_t sms = WS_MIN(job->blocks, job->arch->sms);
-    warpsim_span *own = WS_NEW(job->arena, warpsim_span, 2 * (size_t)findings->chip.observer->block_span_count);
+    warpsim_span *own =
+        WS_NEW(job->arena, warpsim_span, 2 * (size_t)findings->chip.observer->block_span_count);
 
     if (!own)
         return false;

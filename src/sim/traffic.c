@@ -52,7 +52,8 @@ static double region_footprint(const struct model *model, unsigned region, doubl
     double most = 0;
 
     for (unsigned i = 0; i < WS_DIRECTIONS; i++)
-        most = fmax(most, footprint(model, &growths[i], blocks) * (with_copies ? growths[i].copies : 1));
+        most = fmax(most,
+                    footprint(model, &growths[i], blocks) * (with_copies ? growths[i].copies : 1));
     return most;
 }
 
@@ -95,7 +96,8 @@ static struct growth measure_growth(const struct model *model, const struct ws_f
     }
     /* A line is kept at its home, and again in each other partition whose SMs read it. */
     double sharers = stream->fresh / footprint(model, &growth, model->blocks);
-    growth.copies = 1 + (partitions - 1) * (1 - pow(1 - model->job->arch->timing.l2_copy_share, fmax(sharers, 1)));
+    growth.copies = 1 + (partitions - 1) *
+                            (1 - pow(1 - model->job->arch->timing.l2_copy_share, fmax(sharers, 1)));
     return growth;
 }
 
@@ -125,8 +127,8 @@ static double missed_sectors(const struct model *model, const struct growth *gro
                              enum ws_direction direction, double window, double overflowing)
 {
     double whole = footprint(model, growth, model->blocks), earlier = window * 0.99;
-    double slope = (footprint(model, growth, window) - footprint(model, growth, earlier)) /
-                   (window - earlier);
+    double slope =
+        (footprint(model, growth, window) - footprint(model, growth, earlier)) / (window - earlier);
     double steady = slope * model->blocks;
 
     if (!growth->random)
@@ -166,7 +168,8 @@ static double sector_cost(const struct model *model, const struct ws_stream *str
     double lone_bytes =
         timing->dram_fetch_bytes * timing->dram_read_efficiency / timing->dram_scattered_efficiency;
     double bytes_per_line = stream->fresh / stream->fresh_lines * WS_SECTOR_BYTES;
-    double density = growth->scattered ? 0 : footprint(model, growth, model->blocks) / growth->extent;
+    double density =
+        growth->scattered ? 0 : footprint(model, growth, model->blocks) / growth->extent;
     double lone = fmin(fmax((DENSE - density) / (DENSE - SPARSE), 0), 1);
     return 1 + lone * fmax(lone_bytes / bytes_per_line - 1, 0);
 }
@@ -226,7 +229,8 @@ warpsim_status ws_traffic(const struct ws_job *job, const struct ws_survey *surv
     for (unsigned region = 0; region < WS_REGIONS; region++) {
         const struct ws_stream *streams = measured->streams[region];
         if (streams[WS_READ].bytes + streams[WS_WRITE].bytes + streams[WS_READ].fresh +
-                streams[WS_WRITE].fresh <= 0)
+                streams[WS_WRITE].fresh <=
+            0)
             continue;
         model.regions[model.region_count++] = region;
         for (enum ws_direction i = WS_READ; i < WS_DIRECTIONS; i++)
@@ -247,8 +251,8 @@ warpsim_status ws_traffic(const struct ws_job *job, const struct ws_survey *surv
         const struct ws_site_reuse *site = measured->sites[pc];
         if (!site || survey->sites[pc].sectors <= 0)
             continue;
-        double reads = site->fresh[WS_READ] * miss_share[site->region][WS_READ] +
-                       missed_rereads(&model, site);
+        double reads =
+            site->fresh[WS_READ] * miss_share[site->region][WS_READ] + missed_rereads(&model, site);
         double writes = site->fresh[WS_WRITE] * miss_share[site->region][WS_WRITE];
         double fills = writes * incomplete[site->region];
 

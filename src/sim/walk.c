@@ -7,21 +7,21 @@
 
 enum {
     MOST_WARPS = 32,
-    SAMPLE_STEPS = 1024,     /* instructions of a block that one loop's sample should take */
-    LONGEST_SAMPLE = 8,      /* iterations: a word a trip comes round to a new sector in eight */
-    FAITHFUL_STEPS = 50000,  /* a loop with stale values is run in full up to this much */
-    STRATA = 4,              /* samples of a loop whose iterations may differ */
-    TURN_STEPS = 4096        /* a warp that spins must let the others run */
+    SAMPLE_STEPS = 1024,    /* instructions of a block that one loop's sample should take */
+    LONGEST_SAMPLE = 8,     /* iterations: a word a trip comes round to a new sector in eight */
+    FAITHFUL_STEPS = 50000, /* a loop with stale values is run in full up to this much */
+    STRATA = 4,             /* samples of a loop whose iterations may differ */
+    TURN_STEPS = 4096       /* a warp that spins must let the others run */
 };
 
 /* The sampling of one visit to a loop. Iterations are those of ws_loop_visit. */
 struct sampling {
     uint32_t serial;
     bool nested;
-    double weight;         /* of the iterations in [weighted_from, weighted_to) */
+    double weight; /* of the iterations in [weighted_from, weighted_to) */
     uint64_t weighted_from, weighted_to;
-    uint64_t trailing;     /* to skip after them */
-    uint64_t next_look;    /* the iteration at which to plan again */
+    uint64_t trailing;  /* to skip after them */
+    uint64_t next_look; /* the iteration at which to plan again */
     uint64_t entry_steps, run_iterations;
     unsigned strata_left;
 };
@@ -108,7 +108,8 @@ static void count_access(struct ws_walker *walker, const struct walking_warp *wa
         site->ideal_wavefronts += weight * access->ideal_wavefronts;
     }
     if (ws_leaves_sm(access)) {
-        unsigned needed = (access->lanes * access->lane_bytes + WS_SECTOR_BYTES - 1) / WS_SECTOR_BYTES;
+        unsigned needed =
+            (access->lanes * access->lane_bytes + WS_SECTOR_BYTES - 1) / WS_SECTOR_BYTES;
         site->sectors += weight * access->sector_count;
         site->ideal_sectors += weight * WS_MIN(needed, access->sector_count);
         ws_footprint_touch(walker->survey->footprint, pc, access, warp->weight);
@@ -136,7 +137,8 @@ static void plan_sample(struct ws_walker *walker, struct walking_warp *warp, uns
     while (length < LONGEST_SAMPLE && cost * (double)length * 2 <= SAMPLE_STEPS)
         length *= 2;
     if (!loop->strata_left)
-        loop->strata_left = outlook.approximate || (loop->nested && cost < SAMPLE_STEPS) ? STRATA : 1;
+        loop->strata_left =
+            outlook.approximate || (loop->nested && cost < SAMPLE_STEPS) ? STRATA : 1;
 
     /* The first iteration after a skip is not weighted: it touches afresh what it would reuse. */
     uint64_t stratum = outlook.ahead / loop->strata_left, run = length + 1;
@@ -192,8 +194,8 @@ static void follow_loops(struct ws_walker *walker, struct walking_warp *warp, un
     for (unsigned depth = 0; depth < trace->depth; depth++) {
         if (warp->loops[depth].serial == trace->loops[depth].serial + 1)
             continue;
-        warp->loops[depth] = (struct sampling){.serial = trace->loops[depth].serial + 1,
-                                               .entry_steps = warp->steps};
+        warp->loops[depth] =
+            (struct sampling){.serial = trace->loops[depth].serial + 1, .entry_steps = warp->steps};
         if (depth > 0)
             warp->loops[depth - 1].nested = true;
     }

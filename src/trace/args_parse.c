@@ -179,21 +179,21 @@ static warpsim_status parse_contents(struct parser *parser, struct ws_buffer *bu
 
     parser->at += length;
     buffer->info.contents_given = 1;
-    if (ws_is_word(word, length, "file"))
+    if (ws_spells(word, length, "file"))
         return parse_file(parser, buffer, count);
-    if (ws_is_word(word, length, "zero")) {
+    if (ws_spells(word, length, "zero")) {
         buffer->fill = WS_FILL_SAME;
         buffer->integer = 0;
         return WARPSIM_OK;
     }
-    if (ws_is_word(word, length, "fill")) {
+    if (ws_spells(word, length, "fill")) {
         buffer->fill = WS_FILL_SAME;
         return accept(parser, '(') ? parse_fill_number(parser, buffer) : expected(parser, "'('");
     }
-    if (ws_is_word(word, length, "iota")) {
+    if (ws_spells(word, length, "iota")) {
         buffer->fill = WS_FILL_IOTA;
         buffer->integer = 1;
-    } else if (!ws_is_word(word, length, "random")) {
+    } else if (!ws_spells(word, length, "random")) {
         parser->at = word;
         return expected(parser, "zero, iota(STEP), random(LIMIT), fill(VALUE) or file(PATH)");
     }

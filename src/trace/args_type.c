@@ -26,7 +26,7 @@ static const struct {
     {"fp16", "f16"},    {"fp32", "f32"},    {"fp64", "f64"},     {"bfloat16", "bf16"},
 };
 
-bool ws_is_word(const char *text, size_t length, const char *word)
+bool ws_spells(const char *text, size_t length, const char *word)
 {
     if (strlen(word) != length)
         return false;
@@ -42,13 +42,13 @@ warpsim_status ws_type_named(const char *name, size_t length, const struct ws_ty
     int shown = (int)WS_MIN(length, 40);
 
     for (size_t i = 0; i < WS_COUNT(types); i++) {
-        if (ws_is_word(name, length, types[i].name)) {
+        if (ws_spells(name, length, types[i].name)) {
             *out = &types[i];
             return WARPSIM_OK;
         }
     }
     for (size_t i = 0; i < WS_COUNT(hints); i++)
-        if (ws_is_word(name, length, hints[i].foreign))
+        if (ws_spells(name, length, hints[i].foreign))
             return ws_fail(err, WARPSIM_EINPUT, "unknown type '%.*s'; did you mean %s?", shown,
                            name, hints[i].ours);
     return ws_fail(
@@ -77,7 +77,7 @@ static bool parse_real(const char *text, double *value)
     bool overflowed = errno == ERANGE && isinf(*value);
     freelocale(plain);
     /* C's suffix, as in 0.5f. */
-    return end != text && !overflowed && (!*end || ws_is_word(end, strlen(end), "f"));
+    return end != text && !overflowed && (!*end || ws_spells(end, strlen(end), "f"));
 }
 
 bool ws_number_parse(const char *text, size_t length, struct ws_number *out)
@@ -89,7 +89,7 @@ bool ws_number_parse(const char *text, size_t length, struct ws_number *out)
     memcpy(copy, text, length);
 
     const char *body = copy + (copy[0] == '-' || copy[0] == '+');
-    *out = (struct ws_number){.negative = copy[0] == '-', .hex = ws_is_word(body, 2, "0x")};
+    *out = (struct ws_number){.negative = copy[0] == '-', .hex = ws_spells(body, 2, "0x")};
     if (!parse_real(copy, &out->real))
         return false;
 

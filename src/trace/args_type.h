@@ -15,7 +15,7 @@ struct ws_type {
 };
 
 /* Whether the text is this lower-case word, in any letter case and any locale. */
-bool ws_is_word(const char *text, size_t length, const char *word);
+bool ws_spells(const char *text, size_t length, const char *word);
 
 warpsim_status ws_type_named(const char *name, size_t length, const struct ws_type **out,
                              warpsim_error *err);
