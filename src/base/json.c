@@ -11,8 +11,9 @@ static warpsim_status syntax_error(const char *text, const char *at, warpsim_err
         column = *text == '\n' ? 1 : column + 1;
     }
     return ws_fail(err, WARPSIM_EINPUT,
-                   "line %zu, column %zu: not valid UTF-8 JSON, or nested over %d deep", line,
-                   column, CJSON_NESTING_LIMIT);
+                   "line %zu, column %zu: not valid UTF-8 JSON (it allows no comments, trailing "
+                   "commas or NaN), or nested over %d deep",
+                   line, column, CJSON_NESTING_LIMIT);
 }
 
 warpsim_status ws_json_parse(const char *text, size_t size, cJSON **root, warpsim_error *err)
