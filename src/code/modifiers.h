@@ -3,48 +3,48 @@
 #define WS_CODE_MODIFIERS_H
 
 /* clang-format off */
-#define WS_MODIFIERS(X)                                                                            \
+#define WS_MODIFIERS(M)                                                                            \
     /* Anything not listed here; a matrix shape such as 16816 or 64x128x16 (see ws_insn.shape) */  \
-    X(UNKNOWN) X(SHAPE)                                                                            \
+    M(UNKNOWN) M(SHAPE)                                                                            \
     /* Sizes and types */                                                                          \
-    X(1) X(2) X(4) X(8) X(16) X(32) X(64) X(128) X(256) X(U4) X(S4) X(U8) X(S8) X(U16) X(S16)      \
-    X(U32) X(S32) X(U64) X(S64) X(F16) X(BF16) X(TF32) X(F32) X(F64) X(F16x2) X(BF16x2) X(F16_V2)  \
-    X(BF16_V2) X(F32x2) X(F32x4) X(F16x4) X(F16x8) X(BF16x4) X(BF16x8) X(U16x2) X(S16x2) X(U8x4)   \
-    X(S8x4) X(16x2) X(E4M3) X(E5M2) X(E2M1) X(E2M3) X(E3M2) X(E8) X(UE8M0) X(UE4M3) X(E8M0)        \
+    M(1) M(2) M(4) M(8) M(16) M(32) M(64) M(128) M(256) M(U4) M(S4) M(U8) M(S8) M(U16) M(S16)      \
+    M(U32) M(S32) M(U64) M(S64) M(F16) M(BF16) M(TF32) M(F32) M(F64) M(F16x2) M(BF16x2) M(F16_V2)  \
+    M(BF16_V2) M(F32x2) M(F32x4) M(F16x4) M(F16x8) M(BF16x4) M(BF16x8) M(U16x2) M(S16x2) M(U8x4)   \
+    M(S8x4) M(16x2) M(E4M3) M(E5M2) M(E2M1) M(E2M3) M(E3M2) M(E8) M(UE8M0) M(UE4M3) M(E8M0)        \
     /* Integer arithmetic */                                                                       \
-    X(WIDE) X(HI) X(LO) X(X) X(EX) X(SX32) X(MOV) X(SHL) X(IADD) X(LUT) X(L) X(R) X(W) X(SH)       \
-    X(SAT) X(RELU) X(ACC) X(2A) X(4A) X(F4E) X(B4E) X(RC8) X(RC16) X(ECL) X(ECR)                   \
+    M(WIDE) M(HI) M(LO) M(X) M(EX) M(SX32) M(MOV) M(SHL) M(IADD) M(LUT) M(L) M(R) M(W) M(SH)       \
+    M(SAT) M(RELU) M(ACC) M(2A) M(4A) M(F4E) M(B4E) M(RC8) M(RC16) M(ECL) M(ECR)                   \
     /* Comparison and logic */                                                                     \
-    X(F) X(LT) X(EQ) X(LE) X(GT) X(NE) X(GE) X(NUM) X(NAN) X(LTU) X(EQU) X(LEU) X(GTU) X(NEU)      \
-    X(GEU) X(T) X(AND) X(OR) X(XOR) X(PASS_B) X(BF) X(BM) X(H_AND) X(MIN) X(MAX) X(XORSIGN)        \
-    X(SIGN) X(B1) X(B2) X(B3) X(ISAT)                                                              \
+    M(F) M(LT) M(EQ) M(LE) M(GT) M(NE) M(GE) M(NUM) M(NAN) M(LTU) M(EQU) M(LEU) M(GTU) M(NEU)      \
+    M(GEU) M(T) M(AND) M(OR) M(XOR) M(PASS_B) M(BF) M(BM) M(H_AND) M(MIN) M(MAX) M(XORSIGN)        \
+    M(SIGN) M(B1) M(B2) M(B3) M(ISAT)                                                              \
     /* Floating point */                                                                           \
-    X(FTZ) X(FMZ) X(NTZ) X(RN) X(RM) X(RP) X(RZ) X(RS) X(TRUNC) X(FLOOR) X(CEIL) X(ROUND) X(D2)    \
-    X(D4) X(D8) X(M2) X(M4) X(M8) X(MMA) X(MRG_H0) X(MRG_H1) X(PACK_AB) X(PACK_B) X(UNPACK_B)      \
-    X(MERGE_C) X(PACK_AB_MERGE_C) X(UNPACK_B_MERGE_C) X(SATFINITE) X(NDV) X(RCP) X(RSQ) X(SQRT)    \
-    X(SIN) X(COS) X(EX2) X(LG2) X(TANH) X(RCP64H) X(RSQ64H) X(PACKED)                              \
+    M(FTZ) M(FMZ) M(NTZ) M(RN) M(RM) M(RP) M(RZ) M(RS) M(TRUNC) M(FLOOR) M(CEIL) M(ROUND) M(D2)    \
+    M(D4) M(D8) M(M2) M(M4) M(M8) M(MMA) M(MRG_H0) M(MRG_H1) M(PACK_AB) M(PACK_B) M(UNPACK_B)      \
+    M(MERGE_C) M(PACK_AB_MERGE_C) M(UNPACK_B_MERGE_C) M(SATFINITE) M(NDV) M(RCP) M(RSQ) M(SQRT)    \
+    M(SIN) M(COS) M(EX2) M(LG2) M(TANH) M(RCP64H) M(RSQ64H) M(PACKED)                              \
     /* Matrices */                                                                                 \
-    X(ROW) X(COL) X(SP) X(SF) X(POPC) X(M88) X(MT88) X(M816) X(M832) X(MT1616) X(STEP0) X(STEP1)   \
-    X(STEP2) X(STEP3) X(ARRIVE) X(DEPBAR) X(2CTA) X(x1) X(x2) X(x4) X(x8) X(x16) X(x32) X(x64)     \
-    X(x128)                                                                                        \
+    M(ROW) M(COL) M(SP) M(SF) M(POPC) M(M88) M(MT88) M(M816) M(M832) M(MT1616) M(STEP0) M(STEP1)   \
+    M(STEP2) M(STEP3) M(ARRIVE) M(DEPBAR) M(2CTA) M(x1) M(x2) M(x4) M(x8) M(x16) M(x32) M(x64)     \
+    M(x128)                                                                                        \
     /* Memory */                                                                                   \
-    X(E) X(CONSTANT) X(STRONG) X(WEAK) X(MMIO) X(PRIVATE) X(CTA) X(SM) X(GPU) X(SYS) X(VC) X(EF)   \
-    X(EL) X(EN) X(EU) X(LU) X(NA) X(LTC64B) X(LTC128B) X(LTC256B) X(ENL2) X(BYPASS) X(ZFILL) X(U)  \
-    X(SC) X(ALL) X(ADD) X(INC) X(DEC) X(EXCH) X(CAS) X(CAST) X(SPIN) X(SAFEADD) X(IV) X(IVALL)     \
-    X(IVALLP) X(WB) X(WBALL) X(PF1) X(PF2) X(RML2) X(VIEW) X(ASYNC) X(S) X(G) X(C) X(LDGSTSBAR)    \
-    X(TRANSCNT) X(ARVCNT)                                                                          \
+    M(E) M(CONSTANT) M(STRONG) M(WEAK) M(MMIO) M(PRIVATE) M(CTA) M(SM) M(GPU) M(SYS) M(VC) M(EF)   \
+    M(EL) M(EN) M(EU) M(LU) M(NA) M(LTC64B) M(LTC128B) M(LTC256B) M(ENL2) M(BYPASS) M(ZFILL) M(U)  \
+    M(SC) M(ALL) M(ADD) M(INC) M(DEC) M(EXCH) M(CAS) M(CAST) M(SPIN) M(SAFEADD) M(IV) M(IVALL)     \
+    M(IVALLP) M(WB) M(WBALL) M(PF1) M(PF2) M(RML2) M(VIEW) M(ASYNC) M(S) M(G) M(C) M(LDGSTSBAR)    \
+    M(TRANSCNT) M(ARVCNT)                                                                          \
     /* mbarriers, and the copy engine */                                                           \
-    X(TRANS64) X(PHASECHK) X(TRYWAIT) X(CCTL) X(RED) X(A0T1) X(A1T0) X(A0TR) X(A0TX) X(A1TR)       \
-    X(ART0) X(OPTOUT) X(MULTICAST) X(IM2COL) X(PF) X(1D) X(2D) X(3D) X(4D) X(5D)                   \
+    M(TRANS64) M(PHASECHK) M(TRYWAIT) M(CCTL) M(RED) M(A0T1) M(A1T0) M(A0TR) M(A0TX) M(A1TR)       \
+    M(ART0) M(OPTOUT) M(MULTICAST) M(IM2COL) M(PF) M(1D) M(2D) M(3D) M(4D) M(5D)                   \
     /* Textures and surfaces */                                                                    \
-    X(B) X(D) X(P) X(SCR) X(LL) X(LZ) X(LB) X(LC) X(LBA) X(LLA) X(AOFFI) X(NODEP) X(DC) X(MS)      \
-    X(CL) X(BA) X(RG) X(RGB) X(RGBA) X(A) X(IGN) X(TRAP) X(NEAR) X(1D_BUFFER) X(1D_ARRAY)          \
-    X(2D_ARRAY)                                                                                    \
+    M(B) M(D) M(P) M(SCR) M(LL) M(LZ) M(LB) M(LC) M(LBA) M(LLA) M(AOFFI) M(NODEP) M(DC) M(MS)      \
+    M(CL) M(BA) M(RG) M(RGB) M(RGBA) M(A) M(IGN) M(TRAP) M(NEAR) M(1D_BUFFER) M(1D_ARRAY)          \
+    M(2D_ARRAY)                                                                                    \
     /* Control, and between lanes */                                                               \
-    X(ANY) X(DIV) X(CONV) X(REL) X(ABS) X(NOINC) X(NODEC) X(RECONVERGENT) X(RELIABLE)              \
-    X(COLLECTIVE) X(EXCLUSIVE) X(CLEAR) X(SYNC) X(SYNCS) X(SYNCALL) X(ARV) X(SCAN) X(RESULT)       \
-    X(WARP) X(DEFER_BLOCKING) X(KEEPREFCOUNT) X(NO_ATEXIT) X(INT) X(IDX) X(UP) X(DOWN) X(BFLY)     \
-    X(SUM) X(MAXABS) X(MINABS) X(TRY_ALLOC) X(DEALLOC) X(CTAPOOL) X(FLUSH)
+    M(ANY) M(DIV) M(CONV) M(REL) M(ABS) M(NOINC) M(NODEC) M(RECONVERGENT) M(RELIABLE)              \
+    M(COLLECTIVE) M(EXCLUSIVE) M(CLEAR) M(SYNC) M(SYNCS) M(SYNCALL) M(ARV) M(SCAN) M(RESULT)       \
+    M(WARP) M(DEFER_BLOCKING) M(KEEPREFCOUNT) M(NO_ATEXIT) M(INT) M(IDX) M(UP) M(DOWN) M(BFLY)     \
+    M(SUM) M(MAXABS) M(MINABS) M(TRY_ALLOC) M(DEALLOC) M(CTAPOOL) M(FLUSH)
 /* clang-format on */
 
 enum ws_modifier {
