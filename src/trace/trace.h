@@ -57,8 +57,9 @@ struct ws_warp {
     uint32_t pc;     /* index of the next instruction */
     uint32_t active; /* lanes that will run it, before its guard */
     bool exited;
-    bool waiting;  /* at a barrier or an mbarrier; do not step it until it is released */
-    uint8_t depth; /* loops[0] is the outermost; deeper ones than the limit are not tracked */
+    bool waiting;   /* at a barrier or an mbarrier; do not step it until it is released */
+    uint8_t depth;  /* loops[0] is the outermost; deeper ones than the limit are not tracked */
+    uint64_t clock; /* the cycle that clock reads see, if the caller keeps it up */
     struct ws_loop_visit loops[WS_MAX_LOOP_DEPTH];
 };
 

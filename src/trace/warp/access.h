@@ -1,0 +1,45 @@
+/* Loads, stores, atomics and asynchronous copies. */
+#ifndef WS_TRACE_WARP_ACCESS_H
+#define WS_TRACE_WARP_ACCESS_H
+
+#include "trace/warp/address.h"
+
+enum { WS_MAX_WORDS = 8, WS_GENERIC = WS_SPACE_CONSTANT + 1 };
+
+/* What an instruction of the slice needs to move values. Slots are by word. */
+struct ws_transfer {
+    uint16_t results[WS_MAX_WORDS], sources[WS_MAX_WORDS];
+    struct ws_target flag;     /* an atomic's predicate */
+    uint8_t operation, number; /* an atomic's */
+    bool extends_sign, transposes;
+};
+
+struct ws_access_action {
+    struct ws_action action;
+    struct ws_address address;
+    struct ws_test reads; /* other lanes get zeros */
+    uint8_t space, kind, bytes, matrices;
+    bool bypasses_l1, read_only;
+    bool counts_alike;                  /* lanes on one address are one operation */
+    const struct ws_transfer *transfer; /* NULL outside the slice */
+};
+
+struct ws_copy_action {
+    struct ws_access_action from;
+    struct ws_address to;
+};
+
+void ws_bind_atomic(const struct ws_binder *binder, struct ws_transfer *transfer);
+
+/* `lanes` all lie in `space`. */
+void ws_load_values(const struct ws_access_action *load, struct ws_warp_state *warp,
+                    enum ws_space space, uint32_t lanes);
+void ws_store_values(const struct ws_access_action *store, struct ws_warp_state *warp,
+                     enum ws_space space, uint32_t lanes);
+void ws_update_values(const struct ws_access_action *atomic, struct ws_warp_state *warp,
+                      enum ws_space space, uint32_t lanes);
+void ws_move_matrices(const struct ws_access_action *access, struct ws_warp_state *warp);
+void ws_copy_values(const struct ws_copy_action *copy, struct ws_warp_state *warp, uint32_t lanes,
+                    uint32_t reading);
+
+#endif

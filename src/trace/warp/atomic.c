@@ -1,0 +1,161 @@
+/* The values of atomic operations, one lane after another. */
+#include "trace/warp/access.h"
+
+#include <string.h>
+
+enum operation { ADD, MIN, MAX, INC, DEC, AND, OR, XOR, EXCHANGE, SWAP, TRY_SWAP, COUNT, ARRIVE };
+enum number { UNSIGNED, SIGNED, REAL, PACKED };
+
+/* The first that an instruction has decides. */
+static const struct {
+    uint16_t modifier;
+    uint8_t operation;
+} operations[] = {
+    {WS_MOD_POPC, COUNT},    {WS_MOD_ARRIVE, ARRIVE}, {WS_MOD_LDGSTSBAR, ARRIVE},
+    {WS_MOD_MIN, MIN},       {WS_MOD_MAX, MAX},       {WS_MOD_INC, INC},
+    {WS_MOD_DEC, DEC},       {WS_MOD_AND, AND},       {WS_MOD_OR, OR},
+    {WS_MOD_XOR, XOR},       {WS_MOD_EXCH, EXCHANGE}, {WS_MOD_CAS, SWAP},
+    {WS_MOD_CAST, TRY_SWAP},
+};
+
+void ws_bind_atomic(const struct ws_binder *binder, struct ws_transfer *transfer)
+{
+    const struct ws_insn *insn = binder->insn;
+
+    for (size_t i = WS_COUNT(operations); i-- > 0;)
+        if (ws_has_modifier(insn, operations[i].modifier))
+            transfer->operation = operations[i].operation;
+    if (ws_has_modifier(insn, WS_MOD_S32) || ws_has_modifier(insn, WS_MOD_S64))
+        transfer->number = SIGNED;
+    else if (ws_has_modifier(insn, WS_MOD_F32) || ws_has_modifier(insn, WS_MOD_F64))
+        transfer->number = REAL;
+    else if (ws_has_modifier(insn, WS_MOD_RN))
+        transfer->number = PACKED;
+    transfer->flag = ws_bind_target(binder, ws_result(insn, true), 0);
+}
+
+static uint64_t add_reals(uint64_t a, uint64_t b, bool wide)
+{
+    union {
+        uint64_t bits;
+        double wide;
+        float narrow;
+    } x = {a}, y = {b};
+
+    if (wide)
+        x.wide += y.wide;
+    else
+        x.narrow += y.narrow;
+    return x.bits;
+}
+
+static bool is_less(uint64_t a, uint64_t b, enum number number, bool wide)
+{
+    if (number == UNSIGNED)
+        return a < b;
+    return wide ? (int64_t)a < (int64_t)b : (int32_t)a < (int32_t)b;
+}
+
+/* An mbarrier of sm_80. The high word counts up, so the last arrival carries into the phase bit;
+ * the low word holds 2^30 less the count to start again from. */
+static uint64_t arrive(uint64_t old)
+{
+    uint32_t state = (uint32_t)(old >> 32) + 1, low = (uint32_t)old;
+
+    if (state << 1 == 0)
+        state |= (low - 0x40000000) & 0x7fffffff;
+    return (uint64_t)state << 32 | low;
+}
+
+static uint64_t apply(const struct ws_transfer *transfer, bool wide, uint64_t old, uint64_t value,
+                      uint64_t other)
+{
+    switch (transfer->operation) {
+    case MIN:
+        return is_less(value, old, transfer->number, wide) ? value : old;
+    case MAX:
+        return is_less(old, value, transfer->number, wide) ? value : old;
+    case INC:
+        return old >= value ? 0 : old + 1;
+    case DEC:
+        return old == 0 || old > value ? value : old - 1;
+    case AND:
+        return old & value;
+    case OR:
+        return old | value;
+    case XOR:
+        return old ^ value;
+    case EXCHANGE:
+        return value;
+    case SWAP:
+    case TRY_SWAP:
+        return old == value ? other : old;
+    case COUNT:
+        return old + 1;
+    case ARRIVE:
+        return arrive(old);
+    default:
+        if (transfer->number == PACKED) /* one of its terms stands in for a sum of halves */
+            return value;
+        return transfer->number == REAL ? add_reals(old, value, wide) : old + value;
+    }
+}
+
+static uint64_t operand_in(const struct ws_warp_state *warp, const uint16_t *slots, bool wide,
+                           unsigned lane)
+{
+    const ws_vector *registers = warp->registers.slots;
+
+    return registers[slots[0]].lane[lane] |
+           (wide ? (uint64_t)registers[slots[1]].lane[lane] << 32 : 0);
+}
+
+/* Returns the old value. */
+static uint64_t update(const struct ws_access_action *atomic, struct ws_warp_state *warp,
+                       enum ws_space space, unsigned lane, uint64_t value)
+{
+    const struct ws_transfer *transfer = atomic->transfer;
+    uint64_t address = ws_address_in(warp, &atomic->address, lane), old = 0;
+    size_t bytes = WS_MIN(atomic->bytes, sizeof old);
+    bool wide = bytes == sizeof old;
+    uint8_t *kept = NULL;
+    unsigned flags = 0;
+
+    if (space == WS_SPACE_GLOBAL) {
+        flags = ws_contents_load(warp->run->contents, address, &old, bytes);
+    } else {
+        kept = ws_kept_bytes(warp, space, (uint32_t)address, lane);
+        memcpy(&old, kept, bytes);
+    }
+
+    uint64_t other = operand_in(warp, &transfer->sources[1 + wide], wide, lane);
+    uint64_t updated = apply(transfer, wide, old, value, other);
+    if (kept)
+        memcpy(kept, &updated, bytes);
+    else if (updated != old)
+        flags |= ws_contents_store(warp->run->contents, address, &updated, bytes, false);
+    if (flags)
+        ws_remark_contents(warp->run, flags, address, atomic->action.pc);
+    warp->polled = ws_digest(warp->polled, (uint32_t)(old + address));
+    return old;
+}
+
+void ws_update_values(const struct ws_access_action *atomic, struct ws_warp_state *warp,
+                      enum ws_space space, uint32_t lanes)
+{
+    const struct ws_transfer *transfer = atomic->transfer;
+    ws_vector *registers = warp->registers.slots;
+    uint32_t succeeded = 0;
+
+    WS_EACH_BIT (i, lanes) {
+        uint64_t value = operand_in(warp, transfer->sources, atomic->bytes >= 8, i);
+        uint64_t result = update(atomic, warp, space, i, value);
+
+        if (transfer->operation == TRY_SWAP)
+            result = result == value;
+        succeeded |= ws_lane_if(transfer->operation != TRY_SWAP || result, i);
+        registers[transfer->results[0]].lane[i] = (uint32_t)result;
+        registers[transfer->results[1]].lane[i] = (uint32_t)(result >> 32);
+    }
+    ws_set_predicate(warp, transfer->flag, lanes, succeeded);
+}

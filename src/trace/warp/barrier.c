@@ -1,0 +1,159 @@
+/* Block barriers, and warps that wait or end. */
+#include "trace/warp/bind.h"
+
+enum reduction { NO_REDUCTION, COUNT, ANY, ALL };
+
+struct barrier_action {
+    struct ws_action action;
+    struct ws_value id, threads;
+    struct ws_test vote;
+    uint8_t reduction;
+    bool packed; /* one register holds both: the id, and the threads in its upper half */
+    bool waits, of_cluster;
+};
+
+unsigned ws_release_warps(struct ws_block *block, uint32_t warps)
+{
+    WS_EACH_BIT (i, warps)
+        block->warps[i].view.waiting = false;
+    block->waiting &= ~warps;
+    block->released |= warps;
+    return warps ? WS_STEP_RELEASED : 0;
+}
+
+static unsigned open_barrier(struct ws_block *block, struct ws_barrier *barrier)
+{
+    uint32_t warps = barrier->waiting;
+
+    if (barrier->reduction != NO_REDUCTION)
+        WS_EACH_BIT (i, warps) {
+            block->warps[i].barrier_count = barrier->votes;
+            block->warps[i].barrier_outcome =
+                barrier->reduction == ALL ? barrier->votes == barrier->voters : barrier->votes > 0;
+        }
+    *barrier = (struct ws_barrier){0};
+    return ws_release_warps(block, warps);
+}
+
+static bool is_complete(const struct ws_block *block, const struct ws_barrier *barrier)
+{
+    uint32_t live = (uint32_t)__builtin_popcount(block->live);
+
+    return barrier->arrived >=
+           (barrier->expected ? WS_MIN(barrier->expected, block->run->warps) : live);
+}
+
+/* When every warp waits, the arrivals must be those of other blocks, or were lost in a skip. */
+static unsigned break_deadlock(struct ws_block *block)
+{
+    if (!block->live || block->waiting != block->live)
+        return 0;
+
+    uint32_t at_barriers = 0;
+    WS_EACH_BIT (i, block->barriers_used)
+        at_barriers |= block->barriers[i].waiting;
+
+    uint32_t at_mbarriers = block->live & ~at_barriers;
+    const struct ws_warp *stuck =
+        &block->warps[ws_first_lane(at_mbarriers ? at_mbarriers : at_barriers)].view;
+    unsigned flags = 0;
+
+    ws_remark(block->run, WS_REMARK_DEADLOCK, 0, stuck->pc - 1);
+    if (at_mbarriers)
+        return ws_mbarrier_wake(block, 0);
+    WS_EACH_BIT (i, block->barriers_used)
+        flags |= open_barrier(block, &block->barriers[i]);
+    return flags;
+}
+
+unsigned ws_warp_waits(struct ws_warp_state *warp)
+{
+    warp->view.waiting = true;
+    warp->block->waiting |= 1U << warp->index;
+    return break_deadlock(warp->block);
+}
+
+unsigned ws_warp_ends(struct ws_warp_state *warp)
+{
+    struct ws_block *block = warp->block;
+    unsigned flags = WS_STEP_EXITED;
+
+    warp->view.exited = true;
+    warp->view.pc = WS_MIN(warp->view.pc, warp->run->program->kernel->insn_count - 1);
+    block->live &= ~(1U << warp->index);
+    if (!block->waiting)
+        return flags;
+    WS_EACH_BIT (i, block->barriers_used)
+        if (is_complete(block, &block->barriers[i]))
+            flags |= open_barrier(block, &block->barriers[i]);
+    return flags | break_deadlock(block);
+}
+
+unsigned ws_barrier_arrive(const struct ws_action *action, struct ws_warp_state *warp)
+{
+    const struct barrier_action *bar = (const struct barrier_action *)action;
+    struct ws_block *block = warp->block;
+    unsigned lane = ws_first_lane(warp->view.active);
+    unsigned id = bar->of_cluster ? WS_CLUSTER_BARRIER : ws_value_in(warp, bar->id, lane) % 16;
+    uint32_t threads = ws_value_in(warp, bar->threads, lane) >> (bar->packed ? 16 : 0);
+    struct ws_barrier *barrier = &block->barriers[id];
+
+    block->barriers_used |= 1U << id;
+    barrier->arrived++;
+    barrier->expected = (threads % 4096 + WS_LANES - 1) / WS_LANES;
+    if (bar->reduction != NO_REDUCTION) {
+        barrier->reduction = bar->reduction;
+        barrier->voters += (uint32_t)__builtin_popcount(warp->live);
+        barrier->votes += (uint32_t)__builtin_popcount(warp->votes);
+        warp->votes = 0;
+    }
+    if (bar->waits)
+        barrier->waiting |= 1U << warp->index;
+    if (is_complete(block, barrier))
+        return WS_STEP_ARRIVED | open_barrier(block, barrier);
+    return WS_STEP_ARRIVED | (bar->waits ? ws_warp_waits(warp) : 0);
+}
+
+static WS_HANDLER(run_barrier)
+{
+    const struct barrier_action *bar = (const struct barrier_action *)action;
+
+    if (!lanes)
+        return 0;
+    step->mbarrier = 0;
+    if (bar->reduction != NO_REDUCTION)
+        warp->votes |= lanes & ws_passing(warp, bar->vote);
+    if (bar->of_cluster)
+        ws_remark(warp->run, WS_REMARK_CLUSTER, 0, action->pc);
+    if (!ws_meet(warp, WS_AWAITS_BARRIER, WS_EVERY_LANE))
+        return ws_suspend(warp, WS_AWAITS_BARRIER, WS_EVERY_LANE);
+    return ws_barrier_arrive(action, warp);
+}
+
+static enum reduction reduction_of(const struct ws_insn *insn)
+{
+    if (!ws_has_modifier(insn, WS_MOD_RED))
+        return NO_REDUCTION;
+    if (ws_has_modifier(insn, WS_MOD_POPC))
+        return COUNT;
+    return ws_has_modifier(insn, WS_MOD_AND) ? ALL : ANY;
+}
+
+struct ws_action *ws_bind_barrier(struct ws_binder *binder)
+{
+    const struct ws_insn *insn = binder->insn;
+    const struct ws_operand *id = ws_source(insn, 0), *threads = ws_source(insn, 1);
+    struct barrier_action *bar = WS_NEW_ACTION(binder, struct barrier_action, run_barrier);
+
+    if (!bar)
+        return NULL;
+    bar->id = ws_bind_value(binder, id, 0);
+    bar->threads = ws_bind_value(binder, threads, 0);
+    bar->packed = threads && id->kind == WS_OPERAND_REG && threads->kind == WS_OPERAND_REG &&
+                  id->reg == threads->reg;
+    bar->vote = ws_bind_test(ws_operand_of_kind(insn, WS_OPERAND_PRED, 0));
+    bar->reduction = (uint8_t)reduction_of(insn);
+    bar->waits = !ws_has_modifier(insn, WS_MOD_ARV);
+    bar->of_cluster = insn->opcode != WS_OP_BAR;
+    return &bar->action;
+}

@@ -1,0 +1,206 @@
+/* The constant banks: what the driver puts there, and reading them. */
+#include "trace/shape.h"
+#include "trace/warp/bind.h"
+
+#include <string.h>
+
+/* Offsets in bank 0, read from what nvcc 13 emits; 0 where the code does not use one. */
+static const struct driver_layout {
+    uint32_t least_sm;
+    uint16_t shared_window, local_window; /* the high words */
+    uint16_t workspace;                   /* of a cooperative launch: the high word, then the low */
+    uint16_t parameters;                  /* their generic address */
+} driver_layouts[] = {
+    {100, 0, 0x2fc, 0x254, 0x348},
+    {90, 0x1c, 0x24, 0x44, 0x198},
+    {70, 0x1c, 0x24, 0x8c, 0},
+};
+
+static void put(struct ws_run *run, uint32_t offset, uint32_t value)
+{
+    if (offset + sizeof value <= run->program->kernel->layout.params)
+        memcpy(run->bound.banks[0].data + offset, &value, sizeof value);
+}
+
+static void put_if_used(struct ws_run *run, uint32_t offset, uint32_t value)
+{
+    if (offset)
+        put(run, offset, value);
+}
+
+static void put_addresses(struct ws_run *run, const struct driver_layout *layout)
+{
+    uint32_t driver = (uint32_t)WS_RANGE_DRIVER << (WS_BUFFER_SHIFT - 32);
+
+    put_if_used(run, layout->shared_window, WS_SHARED_WINDOW);
+    put_if_used(run, layout->local_window, WS_LOCAL_WINDOW);
+    put(run, layout->workspace, driver);
+    if (layout->parameters)
+        put(run, layout->parameters + 4U, driver + 1);
+}
+
+void ws_fill_driver_constants(struct ws_run *run, uint32_t dynamic_shared)
+{
+    const struct ws_kernel *kernel = run->program->kernel;
+
+    for (size_t i = 0; i < WS_COUNT(driver_layouts); i++)
+        if (kernel->info.sm >= driver_layouts[i].least_sm) {
+            put_addresses(run, &driver_layouts[i]);
+            break;
+        }
+    put_if_used(run, kernel->layout.stack_pointer, run->frame_bytes);
+    put_if_used(run, kernel->layout.dynamic_shared, dynamic_shared);
+    put_if_used(run, kernel->layout.sm_count, run->sms);
+    for (unsigned axis = 0; axis < 3; axis++) {
+        put(run, kernel->layout.block_dim + 4 * axis, run->block[axis]);
+        put(run, kernel->layout.grid_dim + 4 * axis, (uint32_t)run->grid[axis]);
+    }
+}
+
+warpsim_status ws_check_argument(const struct ws_run *run, uint32_t offset, uint32_t pc,
+                                 warpsim_error *err)
+{
+    const struct ws_kernel *kernel = run->program->kernel;
+    const struct ws_bound_launch *bound = &run->bound;
+    uint32_t at = offset - kernel->layout.params;
+
+    if (offset < kernel->layout.params)
+        return WARPSIM_OK;
+    for (uint32_t i = bound->given_count; i < bound->param_count; i++)
+        if (at - bound->params[i].offset < bound->params[i].bytes)
+            return ws_fail(err, WARPSIM_EINPUT,
+                           "parameter %u of %u (%u bytes) has no argument, but a branch or an "
+                           "address depends on it through %s; give one --arg for each parameter",
+                           i + 1, bound->param_count, bound->params[i].bytes,
+                           ws_place_of(kernel, pc).text);
+    if (!kernel->params_known && at >= bound->param_bytes)
+        return ws_fail(err, WARPSIM_EINPUT,
+                       "the parameter at byte %u has no argument, but a branch or an address "
+                       "depends on it through %s; give one --arg for each parameter",
+                       at, ws_place_of(kernel, pc).text);
+    return WARPSIM_OK;
+}
+
+static bool is_blank(struct ws_bytes bytes)
+{
+    return !bytes.data || !bytes.size ||
+           (bytes.data[0] == 0 && memcmp(bytes.data, bytes.data + 1, bytes.size - 1) == 0);
+}
+
+/* A __constant__ variable of zeros is most likely filled by the host before the launch. */
+static void remark_if_unset(struct ws_run *run, unsigned bank, uint32_t offset, uint32_t pc)
+{
+    const struct ws_kernel *kernel = run->program->kernel;
+
+    for (uint32_t i = 0; i < kernel->variable_count; i++) {
+        const struct ws_variable *variable = &kernel->variables[i];
+
+        if (variable->constant && variable->bank == bank &&
+            offset - variable->offset < variable->initial.size && !run->bound.variable_given[i] &&
+            is_blank(variable->initial))
+            ws_remark(run, WS_REMARK_CONSTANT, i, pc);
+    }
+}
+
+static uint32_t read_word(const struct ws_bank *bank, uint32_t offset)
+{
+    uint32_t word = 0;
+
+    if ((uint64_t)offset + sizeof word <= bank->size)
+        memcpy(&word, bank->data + offset, sizeof word);
+    else if (offset < bank->size)
+        memcpy(&word, bank->data + offset, bank->size - offset);
+    return word;
+}
+
+uint32_t ws_constant(struct ws_run *run, unsigned bank, uint32_t offset, uint32_t pc)
+{
+    if (bank >= WS_CONSTANT_BANKS || !run->bound.banks[bank].data) {
+        ws_remark(run, WS_REMARK_NO_BANK, bank, pc);
+        return 0;
+    }
+
+    uint32_t word = read_word(&run->bound.banks[bank], offset);
+    if (bank != 0 && word == 0)
+        remark_if_unset(run, bank, offset, pc);
+    return word;
+}
+
+struct indexed_load {
+    struct ws_action action;
+    struct ws_value index, uniform;
+    struct ws_target results[4];
+    uint8_t bank, bytes, words; /* no words where the values do not matter */
+    bool extends_sign;
+};
+
+static uint32_t narrow(const struct indexed_load *load, uint32_t word)
+{
+    unsigned unused = load->bytes < 4 ? 32 - 8U * load->bytes : 0;
+
+    word <<= unused;
+    return load->extends_sign ? (uint32_t)((int32_t)word >> unused) : word >> unused;
+}
+
+static void load_words(const struct indexed_load *load, struct ws_warp_state *warp, uint32_t lanes,
+                       const uint32_t *addresses)
+{
+    for (unsigned word = 0; word < load->words; word++) {
+        uint32_t last = WS_NONE, value = 0;
+        ws_vector values = {0};
+
+        WS_EACH_BIT (i, lanes) {
+            if (addresses[i] != last)
+                value =
+                    narrow(load, ws_constant(warp->run, load->bank,
+                                             (addresses[i] & 0xffff) + 4 * word, load->action.pc));
+            last = addresses[i];
+            values.lane[i] = value;
+        }
+        ws_set_lanes(warp, load->results[word], lanes, &values);
+    }
+}
+
+WS_VECTORISED static WS_HANDLER(run_indexed_load)
+{
+    const struct indexed_load *load = (const struct indexed_load *)action;
+    const ws_vector *index = &warp->registers.slots[load->index.slot];
+    uint32_t offset = ws_value_in(warp, load->uniform, 0), bank = (uint32_t)load->bank << 16;
+    ws_vector addresses;
+
+    if (!lanes)
+        return 0;
+    WS_EACH_LANE (i)
+        addresses.lane[i] = bank | ((index->lane[i] + offset) & 0xffff);
+    step->access.space = WS_SPACE_CONSTANT;
+    step->access.kind = WS_ACCESS_LOAD;
+    step->access.lane_bytes = load->bytes;
+    step->access.bypasses_l1 = false;
+    step->access.read_only = true;
+    ws_shape_constant(addresses.lane, lanes, &step->access);
+    load_words(load, warp, lanes, addresses.lane);
+    return WS_STEP_ACCESSED;
+}
+
+struct ws_action *ws_bind_constant(struct ws_binder *binder)
+{
+    const struct ws_insn *insn = binder->insn;
+    const struct ws_operand *source = ws_operand_of_kind(insn, WS_OPERAND_CONST, 0);
+    struct indexed_load *load = WS_NEW_ACTION(binder, struct indexed_load, run_indexed_load);
+
+    if (!load)
+        return NULL;
+    load->index = ws_bind_register(binder, WS_OPERAND_REG, source->reg, 0);
+    load->uniform = ws_bind_register(binder, WS_OPERAND_UREG, source->ureg, 0);
+    load->uniform.number = (uint32_t)source->value;
+    load->bank = source->bank;
+    load->bytes = (uint8_t)WS_MIN(WS_MAX(insn->access_bytes, 1), sizeof(uint32_t[4]));
+    load->words = binder->site->computes ? (uint8_t)((load->bytes + 3) / 4) : 0;
+    load->extends_sign = ws_has_modifier(insn, WS_MOD_S8) || ws_has_modifier(insn, WS_MOD_S16);
+    for (unsigned word = 0; word < load->words; word++)
+        load->results[word] = ws_bind_target(binder, ws_result(insn, false), word);
+    if (load->words && source->bank == 0 && binder->status == WARPSIM_OK)
+        binder->status =
+            ws_check_argument(binder->run, (uint32_t)source->value, binder->pc, binder->err);
+    return &load->action;
+}

@@ -1,0 +1,208 @@
+/* Which loops a warp is in, and what happens at their headers. */
+#include "trace/warp/record.h"
+
+enum {
+    SOLVE_EVERY = 16,     /* iterations, when nobody asks: recording stops once a loop is solved */
+    REMOTE_POLLS = 2,     /* of a wait for another block */
+    YIELD_AFTER = 2,      /* idle iterations, before other lanes get a turn */
+    PATIENT_POLLS = 4096, /* idle iterations, while another warp may yet end the wait */
+    HASTY_POLLS = 8       /* the same where none is left, or a wait was cut short before */
+};
+
+static bool is_within(const struct ws_loop *inner, const struct ws_loop *outer)
+{
+    while (inner && inner != outer)
+        inner = inner->parent;
+    return inner != NULL;
+}
+
+/* Whether the warp can be at this site without having left the loop. */
+static bool can_hold(const struct ws_loop *loop, const struct ws_site *site)
+{
+    if (site->function == loop->function)
+        return is_within(site->loop, loop);
+    return (loop->callees & ws_function_bit(site->function)) != 0;
+}
+
+static void enter(struct ws_warp_state *warp, const struct ws_loop *loop, bool resumes)
+{
+    unsigned depth = warp->view.depth++;
+    struct ws_frame *frame = &warp->frames[depth];
+    uint32_t lanes = warp->view.active;
+
+    if (resumes && frame->loop == loop && !(lanes & ~frame->entered))
+        return;
+    warp->view.loops[depth] = (struct ws_loop_visit){
+        .header = loop->header, .serial = ++warp->serial, .synchronises = loop->synchronises};
+    frame->loop = loop;
+    frame->entered = frame->lanes = lanes;
+    frame->witness = (uint8_t)(lanes ? ws_first_lane(lanes) : 0);
+    frame->idle = 0;
+    frame->abandoned = frame->endless = false;
+    ws_restart_records(warp, depth);
+    if (warp->view.pc == loop->header && loop->solvable)
+        ws_record_header(warp, depth);
+    warp->signalled = 0;
+}
+
+/* Returns how many of the warp's loops it has been in all along. */
+static unsigned follow(struct ws_warp_state *warp, bool switched)
+{
+    const struct ws_site *site = &warp->run->program->sites[warp->view.pc];
+    const struct ws_loop *entering[WS_MAX_LOOP_DEPTH], *top = NULL;
+    unsigned kept = 0, count = 0;
+
+    while (kept < warp->view.depth && can_hold(warp->frames[kept].loop, site))
+        top = warp->frames[kept++].loop;
+    for (const struct ws_loop *loop = site->loop; loop && loop != top; loop = loop->parent)
+        entering[count++] = loop;
+    warp->view.depth = (uint8_t)kept;
+    while (count-- > 0 && warp->view.depth < WS_MAX_LOOP_DEPTH)
+        enter(warp, entering[count], switched && warp->view.pc != entering[count]->header);
+    warp->loop = site->loop;
+    return kept;
+}
+
+static void skip_now(struct ws_warp_state *warp, unsigned depth)
+{
+    struct ws_frame *frame = &warp->frames[depth];
+
+    ws_advance_carried(warp, depth, frame->pending);
+    warp->view.loops[depth].iteration += frame->pending;
+    frame->pending = 0;
+}
+
+/* Returns step flags if the warp went over to other lanes. */
+static unsigned check_progress(struct ws_warp_state *warp, unsigned depth)
+{
+    struct ws_frame *frame = &warp->frames[depth];
+    const struct ws_block *block = warp->block;
+    uint32_t polled = ws_digest(warp->polled, warp->view.active);
+    bool alone = !(block->live & ~block->waiting & ~(1U << warp->index));
+    bool hasty = alone || warp->run->remarked >> WS_REMARK_SPIN & 1;
+
+    frame->idle = polled == frame->polled ? frame->idle + 1 : 0;
+    frame->polled = polled;
+    warp->polled = 0;
+    if (frame->loop->awaits_blocks ? warp->view.loops[depth].iteration < REMOTE_POLLS
+                                   : frame->idle < (hasty ? HASTY_POLLS : PATIENT_POLLS))
+        return frame->idle % (YIELD_AFTER + 1) == YIELD_AFTER ? ws_yield(warp) : 0;
+    ws_remark(warp->run, WS_REMARK_SPIN, 0, frame->loop->header);
+    frame->abandoned = true;
+    return 0;
+}
+
+static void learn(struct ws_warp_state *warp, unsigned depth)
+{
+    struct ws_frame *frame = &warp->frames[depth];
+    uint32_t lanes = warp->view.active;
+
+    if (lanes & ~frame->lanes || !ws_lane_in(lanes, frame->witness)) {
+        frame->witness = (uint8_t)(lanes ? ws_first_lane(lanes) : 0);
+        ws_restart_records(warp, depth);
+    }
+    frame->lanes = lanes;
+    if (frame->pending)
+        skip_now(warp, depth);
+    if (frame->until && warp->view.loops[depth].iteration >= frame->until)
+        ws_restart_records(warp, depth);
+    if (!frame->until) {
+        ws_record_header(warp, depth);
+        if (frame->recorded % SOLVE_EVERY == 0)
+            ws_solve_loop(warp, depth);
+    }
+    if (frame->loop->uses_mbarriers)
+        warp->signalled = 0;
+}
+
+/* The warp has come round to the header of its innermost loop. Returns step flags, with
+ * WS_STEP_JUMPED if it is now somewhere else. */
+static unsigned iterate(struct ws_warp_state *warp)
+{
+    unsigned depth = warp->view.depth - 1U;
+    struct ws_frame *frame = &warp->frames[depth];
+    const struct ws_loop *loop = frame->loop;
+    unsigned flags = 0;
+
+    warp->laps++;
+    warp->view.loops[depth].iteration++;
+    if (loop->polls || loop->awaits_blocks)
+        flags = check_progress(warp, depth);
+    if (flags)
+        return flags;
+    if (frame->abandoned && loop->way_out == WS_NONE)
+        return WS_STEP_JUMPED | ws_exit(warp, warp->view.active);
+    if (frame->abandoned)
+        return ws_jump(warp, warp->view.active, loop->way_out);
+    if (loop->solvable)
+        learn(warp, depth);
+    return WS_STEP_ITERATED;
+}
+
+unsigned ws_track_loops(struct ws_warp_state *warp, unsigned flags)
+{
+    const struct ws_program *program = warp->run->program;
+
+    for (;;) {
+        while (warp->view.pc == program->kernel->insn_count && warp->view.active)
+            flags |= ws_exit(warp, warp->view.active);
+        if (warp->view.exited) {
+            flags |= warp->view.depth ? WS_STEP_LOOP_CHANGED : 0;
+            warp->view.depth = 0;
+            return flags;
+        }
+
+        const struct ws_loop *loop = program->sites[warp->view.pc].loop;
+        unsigned depth = warp->view.depth, kept = depth;
+        if (loop != warp->loop || (depth && !loop))
+            kept = follow(warp, flags & WS_STEP_SWITCHED);
+        if (kept != depth || kept != warp->view.depth)
+            flags |= WS_STEP_LOOP_CHANGED;
+        if (!loop || loop->header != warp->view.pc || kept != warp->view.depth ||
+            warp->frames[kept - 1].loop != loop || !warp->view.active)
+            return flags;
+
+        unsigned more = iterate(warp);
+        flags |= more;
+        if (!(more & WS_STEP_JUMPED) || (more & WS_STEP_SWITCHED && warp->view.pc == loop->header))
+            return flags;
+    }
+}
+
+struct ws_loop_outlook ws_loop_outlook(struct ws_warp *warp, unsigned depth)
+{
+    struct ws_warp_state *state = (struct ws_warp_state *)warp;
+    const struct ws_frame *frame = &state->frames[depth];
+    struct ws_loop_outlook outlook = {.period = 1};
+
+    if (depth >= warp->depth)
+        return outlook;
+    ws_solve_loop(state, depth);
+    if (!frame->until || frame->abandoned)
+        return outlook;
+
+    uint64_t next = warp->loops[depth].iteration + frame->pending + 1;
+    outlook.ahead = frame->until > next && !frame->endless ? frame->until - next : 0;
+    outlook.period = frame->period;
+    outlook.approximate = frame->approximate;
+    outlook.endless = frame->endless;
+    return outlook;
+}
+
+void ws_loop_skip(struct ws_warp *warp, unsigned depth, uint64_t count)
+{
+    struct ws_warp_state *state = (struct ws_warp_state *)warp;
+    struct ws_frame *frame = &state->frames[depth];
+
+    if (depth >= warp->depth || !frame->until || !count)
+        return;
+    frame->pending += count;
+    if (warp->pc == frame->loop->header && warp->active == frame->lanes)
+        skip_now(state, depth);
+}
+
+void ws_loop_abandon(struct ws_warp *warp, unsigned depth)
+{
+    if (depth < warp->depth)
+        ((struct ws_warp_state *)warp)->frames[depth].abandoned = true;
+}

@@ -1,0 +1,180 @@
+/* What the trace assumed, kept while warps step and put into words afterwards. */
+#include "trace/warp/run.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+
+enum { MOST_OF_A_KIND = 6 };
+
+void ws_remark(struct ws_run *run, enum ws_remark_kind kind, uint32_t detail, uint32_t pc)
+{
+    unsigned alike = 0;
+
+    for (unsigned i = 0; i < run->remark_count; i++) {
+        if (run->remarks[i].kind == kind && run->remarks[i].detail == detail)
+            return;
+        alike += run->remarks[i].kind == kind;
+    }
+    run->remarked |= 1U << kind;
+    if (alike < MOST_OF_A_KIND && run->remark_count < WS_MAX_REMARKS)
+        run->remarks[run->remark_count++] = (struct ws_remark){kind, detail, pc};
+}
+
+void ws_remark_contents(struct ws_run *run, unsigned flags, uint64_t address, uint32_t pc)
+{
+    uint64_t range = address >> WS_BUFFER_SHIFT;
+
+    if (range == WS_RANGE_DRIVER)
+        return;
+    if (range > run->bound.buffer_count)
+        range = 0;
+    if (flags & WS_CONTENTS_GUESSED && range)
+        ws_remark(run, WS_REMARK_DATA, (uint32_t)range, pc);
+    if (flags & WS_CONTENTS_OUTSIDE)
+        ws_remark(run, WS_REMARK_OUTSIDE, (uint32_t)range, pc);
+    if (flags & WS_CONTENTS_OVERFLOWED)
+        ws_remark(run, WS_REMARK_OVERLAY, 0, pc);
+}
+
+struct ws_place ws_place_of(const struct ws_kernel *kernel, uint32_t pc)
+{
+    const struct ws_insn *insn = &kernel->insns[pc];
+    const char *slash = insn->file ? strrchr(insn->file, '/') : NULL;
+    struct ws_place place;
+    char source[96] = "";
+
+    if (insn->file && insn->line)
+        snprintf(source, sizeof source, " (%.64s:%u)", slash ? slash + 1 : insn->file, insn->line);
+    snprintf(place.text, sizeof place.text, "`%.120s` at 0x%04x%s",
+             insn->text ? insn->text : ws_opcode_name(insn->opcode), pc * WS_INSN_BYTES, source);
+    return place;
+}
+
+/* "argument 2 (i32[1024])", found from where its address lies among the parameters. */
+static struct ws_place name_buffer(const struct ws_run *run, uint32_t range)
+{
+    const struct ws_bound_launch *bound = &run->bound;
+    const warpsim_buffer_info *info = &bound->buffers[range - 1].info;
+    const uint8_t *params = bound->banks[0].data + run->program->kernel->layout.params;
+    uint64_t address = ws_buffer_address(range - 1);
+    struct ws_place name;
+    unsigned number = 0;
+
+    for (uint32_t i = 0; i < bound->given_count && !number; i++)
+        if (memmem(params + bound->params[i].offset, bound->params[i].bytes, &address,
+                   sizeof address))
+            number = i + 1;
+    if (info->symbol)
+        snprintf(name.text, sizeof name.text, "the variable %.200s", info->symbol);
+    else
+        snprintf(name.text, sizeof name.text, "argument %u (%s[%" PRIu64 "])", number, info->type,
+                 info->count);
+    return name;
+}
+
+/* "The branch `...` at 0x90 depends". */
+static void name_steered(const struct ws_run *run, uint32_t source, char *out, size_t size)
+{
+    const struct ws_program *program = run->program;
+    const struct ws_site *site = &program->sites[source];
+    uint32_t pc = site->steers == WS_NONE ? source : site->steers;
+    enum ws_role role = program->sites[pc].role;
+    const char *what = role >= WS_ROLE_JUMP     ? "The branch"
+                       : ws_role_accesses(role) ? "The access"
+                                                : "The instruction";
+
+    snprintf(out, size, "%s %s %s", what, ws_place_of(program->kernel, pc).text,
+             site->via_memory ? "may depend" : "depends");
+}
+
+static void note_steering(const struct ws_run *run, const struct ws_remark *remark,
+                          const char *place, struct ws_notes *notes)
+{
+    char steered[sizeof(struct ws_place) + 32];
+
+    name_steered(run, remark->pc, steered, sizeof steered);
+    if (remark->kind == WS_REMARK_DATA)
+        ws_note(notes,
+                "%s on the contents of %s, which were not given and are taken as %s. "
+                "They are loaded by %s.",
+                steered, name_buffer(run, remark->detail).text,
+                run->bound.buffers[remark->detail - 1].fill == WS_FILL_RANDOM ? "random" : "zeros",
+                place);
+    else if (remark->kind == WS_REMARK_CONSTANT)
+        ws_note(notes,
+                "%s on the __constant__ variable %s, which was not given and is taken as "
+                "zeros.",
+                steered, run->program->kernel->variables[remark->detail].name);
+    else if (remark->kind == WS_REMARK_NO_BANK)
+        ws_note(notes, "%s on constant bank %u, which the file lacks and is taken as zeros.",
+                steered, remark->detail);
+    else
+        ws_note(notes, "%s on the result of %s, which is guessed.", steered, place);
+}
+
+/* Each follows the place of an instruction. */
+static const char *const sayings[WS_REMARK_KINDS] = {
+    [WS_REMARK_UNKNOWN] = "is an instruction that warpsim does not know: it costs its issue slot "
+                          "and its stall count, and is taken to touch no memory.",
+    [WS_REMARK_OVERLAY] = "stores more than the trace keeps, so some later loads see the "
+                          "buffer's first contents.",
+    [WS_REMARK_SPIN] = "begins a loop that waits for another thread's store. The wait is taken to "
+                       "end almost at once; a longer one is not in the time.",
+    [WS_REMARK_DEADLOCK] = "waits for an arrival that no warp of its block makes. The wait is "
+                           "taken to end at once.",
+    [WS_REMARK_TRAP] = "is a trap that these arguments reach, and would end the launch with an "
+                       "error. Only the threads that reach it are ended.",
+    [WS_REMARK_EXTERNAL] = "calls a function outside the kernel's code, such as printf or malloc, "
+                           "whose time is left out.",
+    [WS_REMARK_JUMP] = "jumps through a table whose entry is not known, so a target is picked.",
+    [WS_REMARK_TEXTURE] = "uses a texture or surface, whose size and format are not known: it is "
+                          "taken as one tiled image with unnormalised coordinates.",
+    [WS_REMARK_TENSOR_MAP] = "copies through a tensor map, which is not known: each tile is taken "
+                             "as dense, and as large as its mbarrier expects.",
+    [WS_REMARK_CLUSTER] = "works across a cluster. Each block runs alone: a cluster barrier joins "
+                          "only its own warps, and other blocks' shared memory is its own.",
+    [WS_REMARK_CLOCK] = "reads a clock that steers the kernel; a timer is taken to count cycles.",
+};
+
+static void note_outside(const struct ws_run *run, uint32_t range, const char *place,
+                         struct ws_notes *notes)
+{
+    if (range)
+        ws_note(notes, "%s goes outside the buffer of %s, and is answered as if it were larger.",
+                place, name_buffer(run, range).text);
+    else
+        ws_note(notes,
+                "%s uses an address outside every buffer, and is answered as if one were "
+                "there.",
+                place);
+}
+
+bool ws_run_notes(const struct ws_run *run, struct ws_notes *notes)
+{
+    const uint32_t guesses = (1U << (WS_REMARK_GUESS + 1)) - 1;
+
+    for (unsigned i = 0; i < run->remark_count; i++) {
+        const struct ws_remark *remark = &run->remarks[i];
+        struct ws_place place = ws_place_of(run->program->kernel, remark->pc);
+
+        if (remark->kind <= WS_REMARK_GUESS)
+            note_steering(run, remark, place.text, notes);
+        else if (remark->kind == WS_REMARK_OUTSIDE)
+            note_outside(run, remark->detail, place.text, notes);
+        else
+            ws_note(notes, "%s %s", place.text, sayings[remark->kind]);
+    }
+    return (run->remarked & guesses) != 0;
+}
+
+warpsim_status ws_run_fault(const struct ws_run *run, warpsim_error *err)
+{
+    const struct ws_kernel *kernel = run->program->kernel;
+    bool lacks_table = run->program->sites[run->fault_pc].role == WS_ROLE_INDIRECT_JUMP;
+
+    return ws_fail(err, WARPSIM_EUNSUPPORTED, "cannot follow %s: %s",
+                   ws_place_of(kernel, run->fault_pc).text,
+                   lacks_table ? "its jump table is not in this file; use the cubin or the source"
+                               : "it leads outside the kernel's code");
+}

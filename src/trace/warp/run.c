@@ -1,0 +1,124 @@
+#include "trace/warp/bind.h"
+#include "trace/warp/record.h"
+#include "trace/warp/shapes.h"
+
+#include <stdlib.h>
+
+enum {
+    RESERVED_SHARED = 1024,
+    UNKNOWN_SHARED = 48 * 1024, /* a listing may not say how much it uses */
+    MOST_SHARED = 256 * 1024,
+    UNKNOWN_FRAME = 4096,
+    MOST_LOCAL_KEPT = 8192
+};
+
+static uint32_t power_of_two(uint64_t least, uint32_t most)
+{
+    uint32_t power = 64;
+
+    while (power < least && power < most)
+        power *= 2;
+    return power;
+}
+
+static void size_memory(struct ws_run *run, uint32_t dynamic_shared)
+{
+    const struct ws_kernel *kernel = run->program->kernel;
+    uint64_t shared = kernel->params_known ? kernel->info.static_shared_bytes : UNKNOWN_SHARED;
+    bool unbounded = kernel->info.local_bytes == 0 || run->program->recursive;
+
+    run->shared_mask = power_of_two(shared + RESERVED_SHARED + dynamic_shared, MOST_SHARED) - 1;
+    run->frame_bytes = (kernel->info.local_bytes + (unbounded ? UNKNOWN_FRAME : 0) + 15) / 16 * 16;
+    run->local_mask = power_of_two(run->frame_bytes, MOST_LOCAL_KEPT) - 1;
+}
+
+static bool number_threads(struct ws_run *run)
+{
+    uint32_t id[3] = {0};
+
+    run->thread_ids = WS_NEW(&run->arena, ws_vector, (size_t)3 * run->warps);
+    if (!run->thread_ids)
+        return false;
+    for (uint32_t thread = 0; thread < run->threads; thread++) {
+        for (unsigned axis = 0; axis < 3; axis++)
+            run->thread_ids[thread / WS_LANES * 3 + axis].lane[thread % WS_LANES] = id[axis];
+        for (unsigned axis = 0; axis < 3 && ++id[axis] == run->block[axis]; axis++)
+            id[axis] = 0;
+    }
+    return true;
+}
+
+static warpsim_status take_shape(struct ws_run *run, const warpsim_launch *launch,
+                                 warpsim_error *err)
+{
+    const uint64_t most = (uint64_t)WS_MAX_BLOCK_WARPS * WS_LANES;
+    uint64_t threads = 1;
+
+    for (unsigned axis = 0; axis < 3; axis++) {
+        run->grid[axis] = WS_MAX(launch->grid[axis], 1);
+        run->block[axis] = (uint32_t)WS_MIN(launch->block[axis], most + 1);
+        threads *= run->block[axis];
+    }
+    if (threads == 0 || threads > most)
+        return ws_fail(err, WARPSIM_ELAUNCH, "a block has 1 to %u threads", (unsigned)most);
+    run->threads = (uint32_t)threads;
+    run->warps = (run->threads + WS_LANES - 1) / WS_LANES;
+    return WARPSIM_OK;
+}
+
+static warpsim_status prepare(struct ws_run *run, const warpsim_launch *launch, warpsim_error *err)
+{
+    uint32_t dynamic_shared = (uint32_t)launch->options[WARPSIM_OPT_SHARED_BYTES];
+
+    WS_TRY(take_shape(run, launch, err));
+    WS_TRY(ws_launch_bind(launch, run->program->kernel, &run->bound, err));
+    size_memory(run, dynamic_shared);
+    ws_fill_driver_constants(run, dynamic_shared);
+    ws_size_records(run);
+
+    run->contents = ws_contents_new(run->bound.buffers, run->bound.buffer_count);
+    run->shapes = ws_shape_cache_new(&run->arena, run->timing);
+    if (!run->contents || !run->shapes || !number_threads(run))
+        return ws_no_memory(err);
+    return ws_bind_actions(run, err);
+}
+
+warpsim_status ws_run_new(const struct ws_program *program, const warpsim_arch *arch,
+                          const warpsim_launch *launch, struct ws_run **out, warpsim_error *err)
+{
+    struct ws_run *run = calloc(1, sizeof *run);
+
+    *out = NULL;
+    if (!run)
+        return ws_no_memory(err);
+    run->program = program;
+    run->timing = &arch->timing;
+    run->sms = WS_MAX(arch->sms, 1);
+
+    warpsim_status status = prepare(run, launch, err);
+    if (status == WARPSIM_OK)
+        *out = run;
+    else
+        ws_run_free(run);
+    return status;
+}
+
+void ws_run_reset(struct ws_run *run)
+{
+    ws_contents_reset(run->contents);
+}
+
+uint64_t ws_run_buffer_bytes(const struct ws_run *run, uint32_t index)
+{
+    return index - 1 < run->bound.buffer_count ? run->bound.buffers[index - 1].info.bytes : 0;
+}
+
+void ws_run_free(struct ws_run *run)
+{
+    if (!run)
+        return;
+    ws_contents_free(run->contents);
+    ws_bound_launch_release(&run->bound);
+    ws_arena_free(&run->arena);
+    free(run);
+}

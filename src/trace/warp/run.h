@@ -1,0 +1,93 @@
+/* A program with one launch's arguments and memory. */
+#ifndef WS_TRACE_WARP_RUN_H
+#define WS_TRACE_WARP_RUN_H
+
+#include "trace/analysis/program.h"
+#include "trace/contents.h"
+#include "trace/launch.h"
+
+/* Address ranges (address >> WS_BUFFER_SHIFT) beyond those of the buffers. */
+enum {
+    WS_RANGE_LOCAL = WS_MAX_BUFFERS + 1,
+    WS_RANGE_DRIVER, /* the workspace of a cooperative launch */
+    WS_RANGE_TEXTURES,
+    WS_RANGE_TENSORS, /* the first of WS_TENSOR_RANGES */
+    WS_TENSOR_RANGES = 61
+};
+
+/* The high words of generic addresses that lie in other spaces. */
+enum { WS_SHARED_WINDOW = 0x7f0000, WS_LOCAL_WINDOW = 0x7f0001 };
+
+enum ws_remark_kind {
+    WS_REMARK_DATA,     /* detail: the range */
+    WS_REMARK_CONSTANT, /* detail: the variable */
+    WS_REMARK_NO_BANK,  /* detail: the bank */
+    WS_REMARK_GUESS,    /* detail: the opcode */
+    WS_REMARK_OUTSIDE,  /* detail: the range */
+    WS_REMARK_UNKNOWN,  /* detail: a hash of the name */
+    WS_REMARK_OVERLAY,
+    WS_REMARK_SPIN,
+    WS_REMARK_DEADLOCK,
+    WS_REMARK_TRAP,
+    WS_REMARK_EXTERNAL,
+    WS_REMARK_JUMP,
+    WS_REMARK_TEXTURE,
+    WS_REMARK_TENSOR_MAP,
+    WS_REMARK_CLUSTER,
+    WS_REMARK_CLOCK,
+    WS_REMARK_KINDS
+};
+
+/* Something that was assumed, and the first instruction for which it was. */
+struct ws_remark {
+    enum ws_remark_kind kind;
+    uint32_t detail, pc;
+};
+
+enum { WS_MAX_REMARKS = 24 };
+
+struct ws_run {
+    struct ws_arena arena;
+    const struct ws_program *program;
+    const struct ws_timing *timing;
+    struct ws_bound_launch bound;
+    struct ws_contents *contents;
+    const struct ws_action **actions; /* by pc */
+    struct ws_shape_cache *shapes;
+
+    uint64_t grid[3];
+    uint32_t block[3], threads, warps, sms;
+    ws_vector *thread_ids;                   /* x, y and z for each warp */
+    uint32_t shared_mask;                    /* one less than the bytes kept for a block */
+    uint32_t frame_bytes;                    /* local memory of a thread */
+    uint32_t local_mask;                     /* one less than the bytes kept of it */
+    uint32_t tile_bytes;                     /* of the last tensor copy */
+    size_t record_at[WS_MAX_LOOP_DEPTH + 1]; /* in a warp's records, in vectors, by depth */
+
+    struct ws_remark remarks[WS_MAX_REMARKS];
+    unsigned remark_count;
+    uint32_t remarked; /* a bit for each kind */
+    uint32_t fault_pc;
+};
+
+/* Each kind and detail is kept once. */
+void ws_remark(struct ws_run *run, enum ws_remark_kind kind, uint32_t detail, uint32_t pc);
+/* For ws_contents_flags, after the instruction at pc touched `address`. */
+void ws_remark_contents(struct ws_run *run, unsigned flags, uint64_t address, uint32_t pc);
+
+/* For messages: "`LDG.E R2, [R4.64]` at 0x70 (x.cu:12)". */
+struct ws_place {
+    char text[256];
+};
+
+struct ws_place ws_place_of(const struct ws_kernel *kernel, uint32_t pc);
+
+/* Put in constant bank 0 what the driver does. */
+void ws_fill_driver_constants(struct ws_run *run, uint32_t dynamic_shared);
+/* A word of a constant bank for the slice. `pc` reads it. */
+uint32_t ws_constant(struct ws_run *run, unsigned bank, uint32_t offset, uint32_t pc);
+/* Fails where the word belongs to a parameter that has no argument. */
+warpsim_status ws_check_argument(const struct ws_run *run, uint32_t offset, uint32_t pc,
+                                 warpsim_error *err);
+
+#endif

@@ -1,0 +1,235 @@
+/* From a loop's records to how long its iterations stay alike. */
+#include "trace/warp/record.h"
+
+#include <string.h>
+
+enum {
+    FIRST_TRY = 3,    /* recorded headers: two steps to compare */
+    STEADY_STEPS = 8, /* after so many equal steps, believe what the code does not show */
+    LANE_PATIENCE = 5,
+    STAGE_PATIENCE = STEADY_STEPS + 2,
+    WORK_DRIFT = 32 /* a skip may change an iteration's work by one part in this */
+};
+
+/* How the carried registers behave. Sets are as in ws_trend. */
+struct findings {
+    uint64_t irregular; /* they do not move by equal steps */
+    uint32_t period;    /* of those, or 0 */
+    uint32_t patience;  /* headers to record before giving up on a period */
+    bool approximate;
+};
+
+/* A history's last `count` entries end before index `end`. */
+struct window {
+    uint32_t end, count;
+};
+
+static uint32_t recent(const uint32_t *history, struct window window, uint32_t back)
+{
+    return history[(window.end - 1 - back) % WS_HISTORY];
+}
+
+static bool steps_equally(const uint32_t *history, struct window window, uint32_t steps)
+{
+    uint32_t step = recent(history, window, 0) - recent(history, window, 1);
+
+    if (window.count <= steps)
+        return false;
+    for (uint32_t back = 1; back < steps; back++)
+        if (recent(history, window, back) - recent(history, window, back + 1) != step)
+            return false;
+    return true;
+}
+
+static bool repeats(const uint32_t *history, struct window window, uint32_t period)
+{
+    for (uint32_t back = 0; back + period < window.count; back++)
+        if (recent(history, window, back) != recent(history, window, back + period))
+            return false;
+    return true;
+}
+
+static bool is_uniform(const ws_vector *value, uint32_t lanes)
+{
+    WS_EACH_BIT (i, lanes)
+        if (value->lane[i] != value->lane[ws_first_lane(lanes)])
+            return false;
+    return true;
+}
+
+static uint64_t bit_of(uint32_t index)
+{
+    return UINT64_C(1) << WS_MIN(index, WS_SET_BITS - 1);
+}
+
+static bool is_real(const struct ws_carried *carried)
+{
+    return carried->form == WS_CARRIED_FLOAT || carried->form == WS_CARRIED_DOUBLE;
+}
+
+static bool is_regular(const struct ws_carried *carried, const uint32_t *history,
+                       struct window window)
+{
+    if (carried->flags & WS_TREND_LOADED)
+        return false;
+    if (is_real(carried))
+        return !(carried->flags & WS_TREND_BENT);
+    if (carried->form == WS_CARRIED_PREDICATE && carried->flags & WS_TREND_MOVES)
+        return false;
+    return steps_equally(history, window, carried->flags & WS_TREND_BENT ? STEADY_STEPS : 2);
+}
+
+static uint64_t find_irregular(const struct ws_warp_state *warp, unsigned depth,
+                               struct window window)
+{
+    const struct ws_loop *loop = warp->frames[depth].loop;
+    const struct ws_carried_record *records = ws_carried_records(warp, depth);
+    uint64_t irregular = 0, dependent = 0;
+
+    for (uint32_t i = 0; i < loop->carried_count; i++)
+        if (loop->carried[i].form != WS_CARRIED_HIGH &&
+            !is_regular(&loop->carried[i], records[i].history, window))
+            irregular |= bit_of(i);
+    for (uint32_t i = 0; i < loop->carried_count; i++)
+        if (loop->carried[i].depends & irregular)
+            dependent |= bit_of(i);
+    return irregular | dependent;
+}
+
+/* Whether a register is one that might come round again, like the stage of a ring buffer. */
+static bool may_cycle(const struct ws_loop *loop, uint32_t index, uint64_t irregular)
+{
+    const struct ws_carried *carried = &loop->carried[index];
+
+    return irregular & bit_of(index) && !(carried->flags & WS_TREND_LOADED) &&
+           !is_real(&loop->carried[carried->form == WS_CARRIED_HIGH ? carried->partner : index]);
+}
+
+static uint32_t find_period(const struct ws_warp_state *warp, unsigned depth, struct window window,
+                            uint64_t irregular)
+{
+    const struct ws_loop *loop = warp->frames[depth].loop;
+    const struct ws_carried_record *records = ws_carried_records(warp, depth);
+    struct window signals = {window.end, WS_MIN(window.count, window.end - 1)};
+
+    /* A period of 1 is not looked for: what stands still may yet move. */
+    for (uint32_t period = 2; period + loop->uses_mbarriers < window.count; period++) {
+        bool all =
+            !loop->uses_mbarriers || repeats(ws_signal_history(warp, depth), signals, period);
+        bool moves = loop->uses_mbarriers;
+
+        for (uint32_t i = 0; all && i < loop->carried_count; i++)
+            if (may_cycle(loop, i, irregular)) {
+                all = repeats(records[i].history, window, period);
+                moves |= !repeats(records[i].history, window, 1);
+            }
+        if (all && moves)
+            return period;
+    }
+    return 0;
+}
+
+static struct findings examine(struct ws_warp_state *warp, unsigned depth)
+{
+    struct ws_frame *frame = &warp->frames[depth];
+    const struct ws_loop *loop = frame->loop;
+    const struct ws_carried_record *records = ws_carried_records(warp, depth);
+    struct window window = {frame->recorded, WS_MIN(frame->recorded, WS_HISTORY)};
+    struct findings found = {.irregular = find_irregular(warp, depth, window),
+                             .patience = loop->uses_mbarriers ? WS_HISTORY : 0,
+                             .approximate = loop->stores};
+
+    memset(frame->stepping, 0, sizeof frame->stepping);
+    for (uint32_t i = 0; i < loop->carried_count; i++) {
+        const struct ws_carried *carried = &loop->carried[i];
+        bool regular = !(found.irregular & bit_of(i));
+
+        if (may_cycle(loop, i, found.irregular)) {
+            bool stage = is_uniform(&records[i].at_header[0], frame->lanes);
+
+            found.patience = WS_MAX(found.patience, stage ? STAGE_PATIENCE : LANE_PATIENCE);
+            continue;
+        }
+        found.approximate |= !regular || carried->flags & (WS_TREND_BENT | WS_TREND_ROUGH);
+        if ((regular || (is_real(carried) && carried->accumulates)) &&
+            carried->form != WS_CARRIED_HIGH && carried->form != WS_CARRIED_PREDICATE)
+            frame->stepping[i / 64] |= UINT64_C(1) << i % 64;
+    }
+    found.period = found.patience ? find_period(warp, depth, window, found.irregular) : 1;
+    return found;
+}
+
+static bool is_trusted(const struct ws_watch *watch, const struct ws_watch_record *record,
+                       uint64_t irregular)
+{
+    if (record->in_a_row < 2 || watch->depends & irregular)
+        return false;
+    return !(watch->flags & WS_TREND_BENT) || (record->steady >= STEADY_STEPS && record->step);
+}
+
+/* The first iteration that may differ from the present one; 0 if that cannot be told yet. */
+static uint64_t find_change(const struct ws_warp_state *warp, unsigned depth,
+                            struct findings *found, bool *can_end)
+{
+    const struct ws_frame *frame = &warp->frames[depth];
+    const struct ws_watch_record *records = ws_watch_records(warp, depth);
+    uint64_t iteration = warp->view.loops[depth].iteration, until = UINT64_MAX;
+
+    for (uint32_t i = 0; i < frame->loop->watch_count; i++) {
+        const struct ws_watch *watch = &frame->loop->watches[i];
+
+        if (!records[i].in_a_row) /* on a path that the warp does not take */
+            continue;
+        if (!is_trusted(watch, &records[i], found->irregular) ||
+            records[i].iteration + 1 < iteration) {
+            if (watch->exits)
+                return 0;
+            *can_end = true;
+            continue;
+        }
+
+        uint64_t flip = ws_next_flip(warp, watch, &records[i], frame->lanes);
+        until = WS_MIN(until, flip);
+        found->approximate |= (watch->flags & WS_TREND_BENT) != 0;
+    }
+    *can_end |= until != UINT64_MAX;
+    return until;
+}
+
+/* In a triangular nest each iteration works a little more or less than the last. */
+static uint64_t limit_drift(const struct ws_frame *frame, uint64_t iteration)
+{
+    uint64_t before = frame->lap_counts[0], last = frame->lap_counts[1];
+    uint64_t change = before > last ? before - last : last - before;
+
+    if (!frame->loop->inner_trips_vary || !change)
+        return UINT64_MAX;
+    return iteration + 1 + last / change / WORK_DRIFT;
+}
+
+void ws_solve_loop(struct ws_warp_state *warp, unsigned depth)
+{
+    struct ws_frame *frame = &warp->frames[depth];
+    uint64_t iteration = warp->view.loops[depth].iteration;
+    bool can_end = frame->loop->may_end_unseen;
+
+    if (!ws_is_recording(warp, depth) || frame->recorded < FIRST_TRY ||
+        frame->tried == frame->recorded)
+        return;
+    frame->tried = frame->recorded;
+
+    struct findings found = examine(warp, depth);
+    if (!found.period && frame->recorded < found.patience)
+        return;
+
+    uint64_t until = find_change(warp, depth, &found, &can_end);
+    if (until == UINT64_MAX && can_end)
+        return;
+    frame->endless = until == UINT64_MAX;
+    until = WS_MIN(until, limit_drift(frame, iteration));
+    if (until <= iteration + 1)
+        return;
+    frame->until = until;
+    frame->period = WS_MAX(found.period, 1);
+    frame->approximate = found.approximate || !found.period;
+}

@@ -1,0 +1,189 @@
+/* The state of warps and blocks, and the actions that change it. */
+#ifndef WS_TRACE_WARP_STATE_H
+#define WS_TRACE_WARP_STATE_H
+
+#include "trace/lanes/simd.h"
+#include "trace/warp/run.h"
+
+enum {
+    WS_CONVERGENCE_BARRIERS = 16,
+    WS_CLUSTER_BARRIER = 16, /* after the block's own */
+    WS_BLOCK_BARRIERS,
+    WS_MBARRIERS = 128,
+    WS_MAX_BLOCK_WARPS = 32
+};
+
+/* What parked lanes wait for; a smaller number is a convergence barrier. */
+enum {
+    WS_AWAITS_WARP = WS_CONVERGENCE_BARRIERS,
+    WS_AWAITS_BARRIER,
+    WS_AWAITS_MBARRIER,
+    WS_AWAITS_NOTHING
+};
+
+/* Lanes that run together, while others have their turn. */
+struct ws_path {
+    uint32_t pc, lanes;
+    uint32_t needs; /* the lanes that must join them, or an mbarrier's address */
+    uint8_t awaits;
+};
+
+enum { WS_HISTORY = WS_LANES };
+
+/* A warp's stay in a loop. */
+struct ws_frame {
+    const struct ws_loop *loop;
+    uint32_t entered; /* lanes */
+    uint32_t lanes;   /* those at the header in all recorded iterations that count */
+    uint32_t recorded, tried;
+    uint8_t witness; /* the lane whose history is kept */
+
+    /* Once solved, nothing is recorded and iterations before `until` are like the last. */
+    uint64_t until;
+    uint64_t
+        stepping[(WS_REG_IDS + 63) / 64]; /* a bit for each carried register that a skip moves */
+    uint64_t pending;                     /* iterations to skip at the header */
+    uint32_t period;
+    bool approximate, endless, abandoned;
+
+    uint32_t idle;   /* iterations in a row that changed nothing */
+    uint32_t polled; /* the warp's digest at the last header */
+    uint64_t laps, lap_counts[2];
+    uint64_t clock, clock_step;
+};
+
+struct ws_warp_state {
+    struct ws_warp view;
+    struct ws_registers registers;
+    const struct ws_action *const *actions;
+    const struct ws_loop *loop; /* of the instruction at pc */
+    struct ws_block *block;
+    struct ws_run *run;
+    uint32_t index, live;
+    uint32_t parked_count;
+    uint32_t votes, barrier_count; /* for a reducing barrier */
+    bool barrier_outcome;
+
+    uint32_t polled;    /* a digest of what the slice loaded since the last header */
+    uint32_t signalled; /* and of the mbarriers and phases that it tested */
+    uint64_t laps;      /* iterations of all loops */
+    uint64_t last_clock, guesses;
+    uint32_t serial;
+
+    uint8_t *local;
+    ws_vector *records;
+    uint32_t convergence[WS_CONVERGENCE_BARRIERS];
+    struct ws_path parked[WS_LANES];
+    struct ws_frame frames[WS_MAX_LOOP_DEPTH];
+};
+
+struct ws_barrier {
+    uint32_t arrived, expected; /* warps; 0 expected: all that live */
+    uint32_t waiting;           /* a bit for each warp */
+    uint32_t voters, votes;     /* threads */
+    uint8_t reduction;
+};
+
+struct ws_mbarrier {
+    uint32_t address; /* 0: free */
+    int32_t expected, pending, bytes;
+    bool phase, tiles_came;
+};
+
+struct ws_block {
+    struct ws_run *run;
+    uint64_t index;
+    uint32_t id[3], seat;
+    uint32_t live, waiting, released; /* a bit for each warp */
+    uint32_t barriers_used;
+    uint8_t *shared;
+    struct ws_mbarrier *mbarriers;
+    struct ws_warp_state *warps;
+    struct ws_barrier barriers[WS_BLOCK_BARRIERS];
+};
+
+/* A predicate, or its opposite. */
+struct ws_test {
+    uint8_t predicate;
+    int8_t flip; /* 0 or -1 */
+};
+
+/* A register plus a number, either of which may be zero. */
+struct ws_value {
+    uint32_t number;
+    uint16_t slot;
+};
+
+/* `lanes` have passed the guard, and the warp's pc is past the instruction. Returns step flags. */
+#define WS_HANDLER(name)                                                                           \
+    unsigned name(WS_MAY_IGNORE const struct ws_action *action,                                    \
+                  WS_MAY_IGNORE struct ws_warp_state *warp, WS_MAY_IGNORE uint32_t lanes,          \
+                  WS_MAY_IGNORE struct ws_step *step)
+#define WS_MAY_IGNORE __attribute__((unused))
+typedef WS_HANDLER(ws_handler);
+
+/* An instruction made ready for one launch. Each kind extends this. */
+struct ws_action {
+    ws_handler *run;
+    uint32_t pc;
+    struct ws_test guard;
+    bool crosses;
+};
+
+WS_INLINE uint32_t ws_passing(const struct ws_warp_state *warp, struct ws_test test)
+{
+    return warp->registers.predicates[test.predicate] ^ (uint32_t)(int32_t)test.flip;
+}
+
+WS_INLINE unsigned ws_first_lane(uint32_t lanes)
+{
+    return (unsigned)__builtin_ctz(lanes);
+}
+
+WS_INLINE uint32_t ws_value_in(const struct ws_warp_state *warp, struct ws_value value,
+                               unsigned lane)
+{
+    return warp->registers.slots[value.slot].lane[lane] + value.number;
+}
+
+WS_INLINE uint32_t ws_digest(uint32_t digest, uint32_t word)
+{
+    return (digest ^ word) * 0x9e3779b1U + (digest >> 15);
+}
+
+/* ---- Paths (paths.c). Those that return a number return step flags. ------------------------- */
+
+/* Send `lanes`, of those active, to `target`. */
+unsigned ws_jump(struct ws_warp_state *warp, uint32_t lanes, uint32_t target);
+/* Let `lanes` go on at pc later. */
+void ws_park(struct ws_warp_state *warp, uint32_t lanes, uint32_t pc);
+/* Whether the active lanes are the last of `needs` to come; those that waited then go on too. */
+bool ws_meet(struct ws_warp_state *warp, unsigned awaits, uint32_t needs);
+/* Stop the active lanes until something happens, and go over to others. */
+unsigned ws_suspend(struct ws_warp_state *warp, unsigned awaits, uint32_t needs);
+/* With no active lanes: take up parked ones, or else wait or end. */
+unsigned ws_resume(struct ws_warp_state *warp);
+/* Give other lanes a turn, if any could use one. */
+unsigned ws_yield(struct ws_warp_state *warp);
+unsigned ws_exit(struct ws_warp_state *warp, uint32_t lanes);
+
+/* ---- Barriers (barrier.c, mbarrier.c) ------------------------------------------------------- */
+
+/* The whole warp has come to this barrier instruction. */
+unsigned ws_barrier_arrive(const struct ws_action *action, struct ws_warp_state *warp);
+unsigned ws_warp_waits(struct ws_warp_state *warp);
+unsigned ws_warp_ends(struct ws_warp_state *warp);
+unsigned ws_release_warps(struct ws_block *block, uint32_t warps);
+
+struct ws_mbarrier *ws_mbarrier_at(struct ws_block *block, uint32_t address);
+/* Complete the phase if nothing is outstanding. */
+unsigned ws_mbarrier_settle(struct ws_block *block, struct ws_mbarrier *mbarrier);
+/* Let lanes go on that wait for that mbarrier, or with 0, for any. */
+unsigned ws_mbarrier_wake(struct ws_block *block, uint32_t address);
+
+/* ---- Loops (loops.c, record.c) -------------------------------------------------------------- */
+
+/* Bring the warp's loops up to date with its pc, after a step with these flags. Returns all. */
+unsigned ws_track_loops(struct ws_warp_state *warp, unsigned flags);
+
+#endif
