@@ -147,8 +147,7 @@ static const char *listed(struct ws_arena *arena, const struct ws_words *mangled
         const char *whole = ws_format(arena, "%s%s", kernel.name, kernel.parameters);
 
         ws_words_add(arena, &lines,
-                     ws_format(arena, "\n  %.*s%s", LONGEST_CANDIDATE, whole,
-                               strlen(whole) > LONGEST_CANDIDATE ? "..." : ""));
+                     ws_format(arena, "\n  %s", ws_shortened(arena, whole, LONGEST_CANDIDATE)));
     }
     if (mangled->count > MOST_CANDIDATES)
         ws_words_add(arena, &lines,

@@ -116,21 +116,28 @@ warpsim_status ws_open_module(const struct ws_request *request,
     return status;
 }
 
+warpsim_status ws_read_resources(const struct ws_request *request, int64_t *registers,
+                                 int64_t *static_shared, warpsim_error *err)
+{
+    const char *text = ws_option(request, WS_OPTION_REGS);
+
+    if (text)
+        WS_TRY(ws_parse_integer("--regs", text, 0, INT32_MAX, registers, err));
+    text = ws_option(request, WS_OPTION_STATIC_SHARED);
+    return text ? ws_parse_integer("--static-shared", text, 0, INT32_MAX, static_shared, err)
+                : WARPSIM_OK;
+}
+
 warpsim_status ws_load_kernel(const struct ws_request *request,
                               const struct ws_combination *combination, const warpsim_arch *arch,
                               warpsim_kernel **kernel, warpsim_error *err)
 {
-    const char *registers_text = ws_option(request, WS_OPTION_REGS);
-    const char *shared_text = ws_option(request, WS_OPTION_STATIC_SHARED);
     const char *path = ws_option(request, WS_OPTION_FILE), *name;
     int64_t registers = -1, shared = -1;
     warpsim_module *module;
 
     *kernel = NULL;
-    if (registers_text)
-        WS_TRY(ws_parse_integer("--regs", registers_text, 0, INT32_MAX, &registers, err));
-    if (shared_text)
-        WS_TRY(ws_parse_integer("--static-shared", shared_text, 0, INT32_MAX, &shared, err));
+    WS_TRY(ws_read_resources(request, &registers, &shared, err));
     WS_TRY(ws_open_module(request, combination, arch, &module, err));
 
     warpsim_status status =
@@ -139,7 +146,7 @@ warpsim_status ws_load_kernel(const struct ws_request *request,
         status = warpsim_kernel_load(module, name, kernel, err);
     else
         ws_error_prefix(err, "%s", path ? path : "the built-in example");
-    if (status == WARPSIM_OK && (registers_text || shared_text))
+    if (status == WARPSIM_OK && (registers >= 0 || shared >= 0))
         warpsim_kernel_set_resources(*kernel, (int)registers, (int)shared);
     warpsim_module_free(module);
     return status;
@@ -269,4 +276,27 @@ void ws_setup_free(struct ws_setup *setup)
     warpsim_kernel_free(setup->kernel);
     warpsim_arch_free(setup->arch);
     ws_space_free(&setup->space);
+}
+
+struct ws_prediction ws_describe(const struct ws_request *request, struct ws_arena *arena,
+                                 const warpsim_arch *arch, const warpsim_kernel *kernel,
+                                 const warpsim_launch *launch, const warpsim_result *result)
+{
+    struct ws_prediction prediction = {.arch = arch,
+                                       .file = ws_option(request, WS_OPTION_FILE),
+                                       .launch = launch,
+                                       .result = result};
+    const char *assumption;
+
+    if (kernel) {
+        prediction.kernel = warpsim_kernel_describe(kernel);
+        prediction.kernel_name = ws_demangle(arena, prediction.kernel->name).name;
+    }
+    if (!ws_option(request, WS_OPTION_BLOCK))
+        ws_words_add(arena, &prediction.assumptions,
+                     ws_format(arena, "Blocks have %d threads, since --block was not given.",
+                               WS_DEFAULT_BLOCK));
+    for (size_t i = 0; (assumption = warpsim_result_assumption(result, i)); i++)
+        ws_words_add(arena, &prediction.assumptions, assumption);
+    return prediction;
 }

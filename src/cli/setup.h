@@ -3,12 +3,17 @@
 #define WS_CLI_SETUP_H
 
 #include "cli/space/space.h"
+#include "report/prediction.h"
 
 /* --arch, or else `fallback` (which may be NULL), with the overrides applied. */
 warpsim_status ws_open_arch(const struct ws_request *request, const char *fallback,
                             warpsim_arch **arch, warpsim_error *err);
 warpsim_status ws_override_arch(const struct ws_request *request, warpsim_arch *arch,
                                 warpsim_error *err);
+
+/* --regs and --static-shared. One that was not given keeps its value. */
+warpsim_status ws_read_resources(const struct ws_request *request, int64_t *registers,
+                                 int64_t *static_shared, warpsim_error *err);
 
 /* FILE compiled with the combination's macros; with no FILE, the profile's example. */
 warpsim_status ws_open_module(const struct ws_request *request,
@@ -36,5 +41,10 @@ struct ws_setup {
 warpsim_status ws_setup_open(const struct ws_request *request, const char *fallback_arch,
                              struct ws_setup *setup, warpsim_error *err);
 void ws_setup_free(struct ws_setup *setup);
+
+/* What a report needs. It lives no longer than the arena and the handles. */
+struct ws_prediction ws_describe(const struct ws_request *request, struct ws_arena *arena,
+                                 const warpsim_arch *arch, const warpsim_kernel *kernel,
+                                 const warpsim_launch *launch, const warpsim_result *result);
 
 #endif

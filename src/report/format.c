@@ -104,6 +104,22 @@ struct ws_text ws_counted(double count, const char *noun)
     return text_of("%s %s%s", ws_count_text(count).text, noun, round(count) == 1 ? "" : "s");
 }
 
+struct ws_text ws_waves_text(double waves)
+{
+    if (waves >= 100)
+        return ws_count_text(waves);
+    return waves < 0.01 ? ws_number_text(waves, 1) : text_of("%.2f", waves);
+}
+
+struct ws_text ws_bar_text(double share, int width)
+{
+    static const char *const eighths[] = {"", "▏", "▎", "▍", "▌", "▋", "▊", "▉"};
+    static const char full[] = "██████████████████████████████";
+    int length = (int)ceil(8 * width * fmax(fmin(share, 1), 0));
+
+    return text_of("%.*s%s", length / 8 * (int)(sizeof "█" - 1), full, eighths[length % 8]);
+}
+
 int ws_supported_digits(double time, double low, double high)
 {
     /* The third digit counts only if the doubt starts no further left than it. */
@@ -112,20 +128,25 @@ int ws_supported_digits(double time, double low, double high)
     return time > 0 && doubt < pow(10, floor(log10(time)) - 1) ? 3 : 2;
 }
 
+int ws_predicted_digits(const warpsim_result *result)
+{
+    return ws_supported_digits(warpsim_result_metric(result, WARPSIM_TIME_US),
+                               warpsim_result_metric(result, WARPSIM_TIME_LOW_US),
+                               warpsim_result_metric(result, WARPSIM_TIME_HIGH_US));
+}
+
+static struct ws_text metric_text(const warpsim_result *result, warpsim_metric metric)
+{
+    return ws_time_text(warpsim_result_metric(result, metric), ws_predicted_digits(result));
+}
+
 struct ws_text ws_predicted_time_text(const warpsim_result *result)
 {
-    double time = warpsim_result_metric(result, WARPSIM_TIME_US);
-
-    return ws_time_text(
-        time, ws_supported_digits(time, warpsim_result_metric(result, WARPSIM_TIME_LOW_US),
-                                  warpsim_result_metric(result, WARPSIM_TIME_HIGH_US)));
+    return metric_text(result, WARPSIM_TIME_US);
 }
 
 struct ws_text ws_predicted_range_text(const warpsim_result *result)
 {
-    double low = warpsim_result_metric(result, WARPSIM_TIME_LOW_US);
-    double high = warpsim_result_metric(result, WARPSIM_TIME_HIGH_US);
-    int digits = ws_supported_digits(warpsim_result_metric(result, WARPSIM_TIME_US), low, high);
-
-    return text_of("%s to %s", ws_time_text(low, digits).text, ws_time_text(high, digits).text);
+    return text_of("%s to %s", metric_text(result, WARPSIM_TIME_LOW_US).text,
+                   metric_text(result, WARPSIM_TIME_HIGH_US).text);
 }

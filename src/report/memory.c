@@ -28,6 +28,14 @@ void ws_words_add(struct ws_arena *arena, struct ws_words *words, const char *wo
     WS_APPEND(arena, words->items, words->count, word);
 }
 
+void ws_words_add_once(struct ws_arena *arena, struct ws_words *words, const char *word)
+{
+    for (size_t i = 0; i < words->count; i++)
+        if (strcmp(words->items[i], word) == 0)
+            return;
+    ws_words_add(arena, words, word);
+}
+
 const char *ws_words_last(const struct ws_words *words)
 {
     return words->count ? words->items[words->count - 1] : NULL;
@@ -57,4 +65,13 @@ char *ws_trimmed(struct ws_arena *arena, const char *text, size_t length)
     while (length && isspace((unsigned char)text[length - 1]))
         length--;
     return ws_must(ws_arena_strndup(arena, text, length));
+}
+
+const char *ws_shortened(struct ws_arena *arena, const char *text, size_t most)
+{
+    if (strlen(text) <= most + 3)
+        return text;
+    while (most && (text[most] & 0xc0) == 0x80) /* inside a character */
+        most--;
+    return ws_format(arena, "%.*s...", (int)most, text);
 }

@@ -25,6 +25,7 @@ struct ws_words {
 };
 
 void ws_words_add(struct ws_arena *arena, struct ws_words *words, const char *word);
+void ws_words_add_once(struct ws_arena *arena, struct ws_words *words, const char *word);
 const char *ws_words_last(const struct ws_words *words); /* NULL if there are none */
 /* With `last_separator` before the last word: "a, b and c". */
 const char *ws_words_join(struct ws_arena *arena, const struct ws_words *words,
@@ -32,5 +33,7 @@ const char *ws_words_join(struct ws_arena *arena, const struct ws_words *words,
 
 /* A copy of the first `length` bytes, without the spaces around them. */
 char *ws_trimmed(struct ws_arena *arena, const char *text, size_t length);
+/* The text, cut with "..." to about `most` bytes. */
+const char *ws_shortened(struct ws_arena *arena, const char *text, size_t most);
 
 #endif

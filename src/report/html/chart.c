@@ -4,7 +4,7 @@
 
 #include <math.h>
 
-enum { LEFT = 66, RIGHT = 26, TOP = 28, BOTTOM = 44, MOST_TICKS = 24 };
+enum { LEFT = 66, RIGHT = 26, TOP = WS_CHART_TOP, BOTTOM = WS_CHART_BOTTOM, MOST_TICKS = 24 };
 
 static double scaled(const struct ws_axis *axis, double value)
 {
@@ -15,7 +15,7 @@ static double fraction(const struct ws_axis *axis, double value)
 {
     double least = scaled(axis, axis->least), span = scaled(axis, axis->most) - least;
 
-    return span > 0 ? (scaled(axis, value) - least) / span : 0.5;
+    return span != 0 ? (scaled(axis, value) - least) / span : 0.5;
 }
 
 double ws_chart_x(const struct ws_chart *chart, double x)

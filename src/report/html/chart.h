@@ -6,6 +6,8 @@
 
 #include <stdbool.h>
 
+enum { WS_CHART_TOP = 28, WS_CHART_BOTTOM = 44 }; /* margins */
+
 enum ws_axis_unit { WS_AXIS_NUMBER, WS_AXIS_MICROSECONDS, WS_AXIS_SHARE };
 
 struct ws_axis {

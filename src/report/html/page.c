@@ -11,6 +11,7 @@ static const char picture_style[] =
     ".c0{color:var(--c0)}.c1{color:var(--c1)}.c2{color:var(--c2)}.c3{color:var(--c3)}"
     ".c4{color:var(--c4)}.c5{color:var(--c5)}.c6{color:var(--c6)}.c7{color:var(--c7)}"
     ".good{color:var(--good)}.bad{color:var(--bad)}.idle{color:var(--idle)}"
+    ".paper{color:var(--paper)}.small{font-size:12px}"
     ".panel{color:var(--panel)}.muted{color:var(--muted)}.strong{font-weight:600}\n"
     "svg{color:var(--ink);background:var(--paper);font:13px system-ui,sans-serif}"
     "text,rect,circle{fill:currentColor}.middle{text-anchor:middle}.end{text-anchor:end}"
@@ -28,6 +29,7 @@ static const char page_style[] =
     ".card{flex:1 1 150px;background:var(--panel);border-radius:8px;padding:10px 14px}"
     ".card b{display:block;font-size:24px;line-height:1.3}.card span{font-size:13px}\n"
     ".verdict{border-left:4px solid var(--c0);padding:2px 12px;font-size:16px}"
+    ".advice{border-color:var(--good)}.name{min-width:190px}"
     ".legend{font-size:13px}.legend span{margin-right:16px;display:inline-block}"
     ".legend i{display:inline-block;width:11px;height:11px;margin-right:5px;border-radius:2px;"
     "background:currentColor}\n"
@@ -98,9 +100,12 @@ void ws_svg_end(FILE *out)
     fputs("</svg>\n", out);
 }
 
-void ws_svg_style(FILE *out)
+void ws_svg_file_begin(FILE *out, double width, double height)
 {
-    fprintf(out, "<style>\n%s</style>\n", picture_style);
+    fprintf(out,
+            "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"%.0f\" height=\"%.0f\" "
+            "viewBox=\"0 0 %.0f %.0f\">\n<style>\n%s</style>\n",
+            width, height, width, height, picture_style);
 }
 
 void ws_svg_text(FILE *out, double x, double y, const char *classes, const char *text)

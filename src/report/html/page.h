@@ -18,10 +18,11 @@ void ws_page_card(FILE *out, const char *label, const char *value, const char *d
 /* One entry of a legend. Put them in <p class="legend">. */
 void ws_page_key(FILE *out, const char *colour, const char *label);
 
-/* A picture in the page's colours, which also stands alone as an SVG file. */
+/* A picture in the page's colours. */
 void ws_svg_begin(FILE *out, double width, double height, const char *description);
 void ws_svg_end(FILE *out);
-void ws_svg_style(FILE *out); /* call after ws_svg_begin where there is no page around it */
+/* Stands in for the page around pictures. End it with ws_svg_end(). */
+void ws_svg_file_begin(FILE *out, double width, double height);
 /* `classes` may hold "middle" or "end", "muted" and "strong". */
 void ws_svg_text(FILE *out, double x, double y, const char *classes, const char *text);
 void ws_svg_box(FILE *out, double x, double y, double width, double height, const char *colour,

@@ -1,0 +1,177 @@
+/* warpsim kernels: what a file holds. */
+#include "cli/commands.h"
+#include "cli/names.h"
+#include "cli/setup.h"
+#include "report/output.h"
+#include "report/table.h"
+
+#include <fnmatch.h>
+#include <string.h>
+
+enum { KEY_FILTER = WS_FIRST_OWN_KEY, KEY_MANGLED };
+
+struct wishes {
+    const char *filter;
+    bool mangled;
+};
+
+static warpsim_status take(int key, const char *value, void *own, warpsim_error *err)
+{
+    struct wishes *wishes = own;
+
+    (void)err;
+    if (key == KEY_MANGLED)
+        wishes->mangled = true;
+    else
+        wishes->filter = value;
+    return WARPSIM_OK;
+}
+
+static const struct argp_option options[] = {
+    {"filter", KEY_FILTER, "TEXT", 0, "Only names that hold TEXT, which may have * and ?", 0},
+    {"kernel", KEY_FILTER, NULL, OPTION_ALIAS, NULL, 0},
+    {"mangled", KEY_MANGLED, NULL, 0, "Print names as they are in the binary", 0},
+    {0},
+};
+
+static const struct ws_syntax syntax = {
+    .operands = "FILE [FILTER]",
+    .doc =
+        "The kernels in a file: names, parameters, registers and shared memory. --arch picks the "
+        "image that the driver would; without it, the newest is listed."
+        "\vExample:\n  warpsim kernels libfoo.so --filter gemm --arch a100",
+    .groups = WS_TAKES_FILES | WS_TAKES_ARCH | WS_TAKES_COMPILER,
+    .options = options,
+    .take = take,
+};
+
+static bool passes(struct ws_arena *arena, const struct ws_kernel_name *kernel, const char *filter)
+{
+    return !filter || strcasestr(kernel->mangled, filter) ||
+           fnmatch(ws_format(arena, "*%s*", filter),
+                   ws_format(arena, "%s%s", kernel->name, kernel->parameters), FNM_CASEFOLD) == 0 ||
+           ws_match_kernel(arena, kernel, filter) != WS_MATCH_NONE;
+}
+
+static cJSON *kernel_json(struct ws_arena *arena, const warpsim_kernel_info *info,
+                          const struct ws_kernel_name *name)
+{
+    cJSON *item = cJSON_CreateObject();
+
+    cJSON_AddStringToObject(item, "name", name->name);
+    cJSON_AddStringToObject(item, "demangled",
+                            ws_format(arena, "%s%s", name->name, name->parameters));
+    cJSON_AddStringToObject(item, "mangled", name->mangled);
+    cJSON_AddStringToObject(item, "image", info->image);
+    cJSON_AddNumberToObject(item, "sm", info->sm);
+    cJSON_AddNumberToObject(item, "registers", info->registers);
+    cJSON_AddNumberToObject(item, "static_shared", info->static_shared_bytes);
+    cJSON_AddNumberToObject(item, "local", info->local_bytes);
+    cJSON_AddNumberToObject(item, "barriers", info->barriers);
+    cJSON_AddNumberToObject(item, "max_threads", info->max_threads);
+
+    cJSON *parameters = cJSON_AddArrayToObject(item, "parameters");
+    for (size_t i = 0; i < info->param_count; i++) {
+        cJSON *parameter = cJSON_CreateObject();
+
+        cJSON_AddNumberToObject(parameter, "offset", info->params[i].offset);
+        cJSON_AddNumberToObject(parameter, "bytes", info->params[i].bytes);
+        cJSON_AddItemToArray(parameters, parameter);
+    }
+    return item;
+}
+
+static const char *parameter_sizes(struct ws_arena *arena, const warpsim_kernel_info *info)
+{
+    struct ws_words sizes = {0};
+
+    for (size_t i = 0; i < info->param_count; i++)
+        ws_words_add(arena, &sizes, ws_format(arena, "%u", info->params[i].bytes));
+    return sizes.count ? ws_format(arena, "(%s bytes)", ws_words_join(arena, &sizes, ", ", ", "))
+                       : "()";
+}
+
+static void add_row(struct ws_table *table, struct ws_arena *arena, const warpsim_kernel_info *info,
+                    const struct ws_kernel_name *name, bool mangled)
+{
+    ws_table_cell(table, "%s", info->sm ? ws_format(arena, "sm_%u", info->sm) : "");
+    ws_table_cell(table, "%u", info->registers);
+    ws_table_cell(table, "%u", info->static_shared_bytes);
+    ws_table_cell(table, "%s", info->local_bytes ? ws_format(arena, "%u", info->local_bytes) : "");
+    ws_table_cell(table, "%s", info->max_threads ? ws_format(arena, "%u", info->max_threads) : "");
+    if (mangled)
+        ws_table_cell(table, "%s", name->mangled);
+    else
+        ws_table_cell(table, "%s%s", name->name,
+                      *name->parameters ? name->parameters : parameter_sizes(arena, info));
+}
+
+static void list(const warpsim_module *module, const struct wishes *wishes, bool json)
+{
+    static const char *const numbers[] = {"Code", "Registers", "Shared", "Local", "Max threads"};
+    cJSON *root = cJSON_CreateObject();
+    struct ws_table table = {0};
+    const warpsim_kernel_info *info;
+    size_t count = 0;
+
+    cJSON_AddNumberToObject(root, "version", 1);
+    cJSON *kernels = cJSON_AddArrayToObject(root, "kernels");
+    for (size_t i = 0; i < WS_COUNT(numbers); i++)
+        ws_table_column(&table, numbers[i], i ? WS_RIGHT : WS_LEFT);
+    ws_table_column(&table, "Kernel", WS_LEFT);
+
+    for (; (info = warpsim_module_kernel(module, count)); count++) {
+        struct ws_arena arena = {0};
+        struct ws_kernel_name name = ws_demangle(&arena, info->name);
+        bool wanted = passes(&arena, &name, wishes->filter);
+
+        if (wanted && json)
+            cJSON_AddItemToArray(kernels, kernel_json(&arena, info, &name));
+        else if (wanted)
+            add_row(&table, &arena, info, &name, wishes->mangled);
+        ws_arena_free(&arena);
+    }
+    if (json) {
+        ws_json_print(stdout, root);
+    } else {
+        ws_table_print(stdout, &table);
+        if (!table.cells.count)
+            printf(count ? "None of the %zu kernels matches.\n" : "%zu kernels.\n", count);
+        cJSON_Delete(root);
+    }
+    ws_table_free(&table);
+}
+
+static warpsim_status open_and_list(struct ws_request *request, struct wishes *wishes,
+                                    struct ws_setup *setup, warpsim_error *err)
+{
+    struct ws_words *operands = &request->values[WS_OPTION_FILE];
+    warpsim_module *module;
+
+    if (operands->count == 2 && !wishes->filter)
+        wishes->filter = operands->items[--operands->count];
+    if (operands->count != 1)
+        return ws_fail(err, WARPSIM_EUSAGE, "want one file, and at most one filter");
+    WS_TRY(ws_space_build(request, false, &setup->space, err));
+    if (ws_option(request, WS_OPTION_ARCH))
+        WS_TRY(ws_open_arch(request, NULL, &setup->arch, err));
+    WS_TRY(ws_open_module(request, &(struct ws_combination){.space = &setup->space}, setup->arch,
+                          &module, err));
+    list(module, wishes, ws_option(request, WS_OPTION_JSON));
+    warpsim_module_free(module);
+    return WARPSIM_OK;
+}
+
+warpsim_status ws_command_kernels(int argc, char **argv, warpsim_error *err)
+{
+    struct ws_request request = {0};
+    struct ws_setup setup = {0};
+    struct wishes wishes = {0};
+    warpsim_status status = ws_parse_options(&syntax, argc, argv, &request, &wishes, err);
+
+    if (status == WARPSIM_OK)
+        status = open_and_list(&request, &wishes, &setup, err);
+    ws_setup_free(&setup);
+    ws_request_free(&request);
+    return status;
+}

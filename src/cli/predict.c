@@ -1,0 +1,125 @@
+/* warpsim [FILE]: predict one launch. */
+#include "cli/advice.h"
+#include "cli/commands.h"
+#include "cli/setup.h"
+#include "report/html/reports.h"
+#include "report/output.h"
+#include "report/perfetto.h"
+
+enum { KEY_EXPLAIN = WS_FIRST_OWN_KEY, KEY_TRACE, KEY_SVG };
+
+struct wishes {
+    bool explain;
+    const char *trace, *svg;
+};
+
+static warpsim_status take(int key, const char *value, void *own, warpsim_error *err)
+{
+    struct wishes *wishes = own;
+
+    (void)err;
+    if (key == KEY_EXPLAIN)
+        wishes->explain = true;
+    else
+        *(key == KEY_TRACE ? &wishes->trace : &wishes->svg) = value;
+    return WARPSIM_OK;
+}
+
+static const struct argp_option options[] = {
+    {"explain", KEY_EXPLAIN, NULL, 0, "Add stall reasons, the costliest lines and all advice", 0},
+    {"trace", KEY_TRACE, "OUT.json", 0, "Also write a timeline that Perfetto opens", 0},
+    {"svg", KEY_SVG, "OUT.svg", 0, "Also draw the warps on their schedulers", 0},
+    {0},
+};
+
+static const struct ws_syntax syntax = {
+    .operands = "[FILE] --arch GPU [LAUNCH]\nCOMMAND ...",
+    .doc =
+        "Predict how long a CUDA launch takes on a named GPU, and why, with no GPU.\n\n"
+        "FILE is .cu, .ptx, a cubin, a fat binary, object, program or library, a SASS listing or "
+        "a JSON kernel description. Without it, the GPU's built-in example kernel runs."
+        "\vCommands, each with its own --help:\n"
+        "  occupancy   blocks and warps per SM, and what limits them\n"
+        "  sweep       many launches, ranked, with each cliff and its cause\n"
+        "  compare     kernels, launches or GPUs side by side\n"
+        "  kernels     the kernels in a file\n"
+        "  archs       the GPU profiles, and how well each is validated\n"
+        "  validate    measure on the GPU at hand, beside the predictions\n"
+        "  calibrate   write a profile for the GPU at hand\n\n"
+        "Examples:\n"
+        "  warpsim --arch gk210 --block 129\n"
+        "  warpsim saxpy.cu --arch h100 --let N=1M --size N --block 256 \\\n"
+        "      --arg i32:N --arg f32:2 --arg 'f32[N]' --arg 'f32[N]'\n\n"
+        "Exit status: 0 answered, 1 bad input, 2 wrong usage, 3 the launch would fail, 4 cannot "
+        "be modelled, 5 a GPU, driver or toolkit program is missing.",
+    .groups = WS_TAKES_FILE | WS_TAKES_LAUNCH | WS_TAKES_HTML,
+    .options = options,
+    .take = take,
+};
+
+static warpsim_status report(const struct ws_request *request, const struct wishes *wishes,
+                             const struct ws_prediction *prediction, warpsim_error *err)
+{
+    const char *html = ws_option(request, WS_OPTION_HTML);
+    struct ws_draft draft;
+
+    if (ws_option(request, WS_OPTION_JSON))
+        ws_json_print(stdout, ws_prediction_json(prediction));
+    else
+        ws_prediction_print(stdout, prediction);
+    if (html) {
+        ws_prediction_page(ws_draft_begin(&draft), prediction);
+        WS_TRY(ws_draft_save(&draft, html, err));
+    }
+    if (wishes->svg) {
+        ws_prediction_picture(ws_draft_begin(&draft), prediction);
+        WS_TRY(ws_draft_save(&draft, wishes->svg, err));
+    }
+    if (wishes->trace) {
+        ws_json_print(ws_draft_begin(&draft), ws_perfetto_json(prediction));
+        WS_TRY(ws_draft_save(&draft, wishes->trace, err));
+    }
+    return WARPSIM_OK;
+}
+
+static warpsim_status predict(struct ws_request *request, const struct wishes *wishes,
+                              const struct ws_setup *setup, warpsim_error *err)
+{
+    bool html = ws_option(request, WS_OPTION_HTML);
+    bool timeline = html || wishes->trace || wishes->svg;
+    /* Scripts that ask for plain JSON pay for one prediction and nothing else. */
+    bool why = wishes->explain || html || !ws_option(request, WS_OPTION_JSON);
+    warpsim_result *result;
+
+    WS_TRY(warpsim_launch_set(setup->launch, WARPSIM_OPT_EXPLAIN, why || timeline, err));
+    WS_TRY(warpsim_launch_set(setup->launch, WARPSIM_OPT_TIMELINE, timeline, err));
+    WS_TRY(warpsim_predict(setup->arch, setup->kernel, setup->launch, &result, err));
+
+    struct ws_prediction prediction =
+        ws_describe(request, &request->arena, setup->arch, setup->kernel, setup->launch, result);
+    prediction.explained = wishes->explain;
+    if (why)
+        ws_advise(&prediction, setup->kernel, &request->arena);
+    if (html)
+        ws_trace_block_curve(&prediction, setup->kernel);
+
+    warpsim_status status = report(request, wishes, &prediction, err);
+    warpsim_result_free(result);
+    return status;
+}
+
+warpsim_status ws_command_predict(int argc, char **argv, warpsim_error *err)
+{
+    struct ws_request request = {0};
+    struct ws_setup setup = {0};
+    struct wishes wishes = {0};
+    warpsim_status status = ws_parse_options(&syntax, argc, argv, &request, &wishes, err);
+
+    if (status == WARPSIM_OK)
+        status = ws_setup_open(&request, NULL, &setup, err);
+    if (status == WARPSIM_OK)
+        status = predict(&request, &wishes, &setup, err);
+    ws_setup_free(&setup);
+    ws_request_free(&request);
+    return status;
+}

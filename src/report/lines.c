@@ -1,0 +1,185 @@
+#include "report/lines.h"
+
+#include "base/file.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+enum { LARGEST_SOURCE = 4 << 20 };
+static const double notable_share = 0.005, notable_waste = 1.1, notably_few_lanes = 31.5;
+
+struct ws_words ws_read_source(struct ws_arena *arena, const char *path)
+{
+    static const char byte_order_mark[] = "\xef\xbb\xbf";
+    struct ws_words lines = {0};
+    struct stat info;
+    char *bytes;
+    size_t size;
+
+    if (stat(path, &info) != 0 || !S_ISREG(info.st_mode) ||
+        ws_read_file(path, LARGEST_SOURCE, &bytes, &size, NULL) != WARPSIM_OK)
+        return lines;
+    for (char *at = bytes + (strncmp(bytes, byte_order_mark, 3) == 0 ? 3 : 0); *at;) {
+        size_t length = strcspn(at, "\r\n");
+
+        ws_words_add(arena, &lines, ws_must(ws_arena_strndup(arena, at, length)));
+        at += length;
+        at += *at == '\r';
+        at += *at == '\n';
+    }
+    free(bytes);
+    return lines;
+}
+
+static struct ws_line line_of(const warpsim_instruction *instruction, bool source)
+{
+    source = source && instruction->line && instruction->file;
+    return (struct ws_line){.file = source ? instruction->file : NULL,
+                            .line = source ? instruction->line : 0,
+                            .text = instruction->text ? instruction->text : "",
+                            .costliest = instruction,
+                            .time_share = instruction->time_share,
+                            .executions = instruction->executions,
+                            .active_lanes = instruction->active_lanes,
+                            .sectors = instruction->sectors,
+                            .ideal_sectors = instruction->ideal_sectors,
+                            .wavefronts = instruction->wavefronts,
+                            .ideal_wavefronts = instruction->ideal_wavefronts};
+}
+
+static void keep_worse(double *cost, double *ideal, double other_cost, double other_ideal)
+{
+    if (other_cost > 0 && (*cost == 0 || other_cost - other_ideal > *cost - *ideal)) {
+        *cost = other_cost;
+        *ideal = other_ideal;
+    }
+}
+
+static void merge(struct ws_line *line, const struct ws_line *part)
+{
+    double executions = line->executions + part->executions;
+
+    if (executions > 0)
+        line->active_lanes =
+            (line->active_lanes * line->executions + part->active_lanes * part->executions) /
+            executions;
+    if (part->time_share > line->costliest->time_share) {
+        line->costliest = part->costliest;
+        line->text = part->text;
+    }
+    line->executions = executions;
+    line->time_share += part->time_share;
+    keep_worse(&line->sectors, &line->ideal_sectors, part->sectors, part->ideal_sectors);
+    keep_worse(&line->wavefronts, &line->ideal_wavefronts, part->wavefronts,
+               part->ideal_wavefronts);
+}
+
+static bool same_file(const struct ws_line *a, const struct ws_line *b)
+{
+    return a->file && b->file && strcmp(a->file, b->file) == 0;
+}
+
+static int by_place(const void *left, const void *right)
+{
+    const struct ws_line *a = left, *b = right;
+
+    if (!same_file(a, b) && (a->file || b->file))
+        return a->file && b->file ? strcmp(a->file, b->file) : a->file ? -1 : 1;
+    if (a->line != b->line)
+        return a->line < b->line ? -1 : 1;
+    return (a->costliest->offset > b->costliest->offset) -
+           (a->costliest->offset < b->costliest->offset);
+}
+
+static int by_cost(const void *left, const void *right)
+{
+    const struct ws_line *a = left, *b = right;
+
+    if (a->time_share != b->time_share)
+        return a->time_share > b->time_share ? -1 : 1;
+    return by_place(a, b);
+}
+
+static void merge_by_source(struct ws_arena *arena, struct ws_lines *lines)
+{
+    struct ws_words source = {0};
+    size_t kept = 0;
+
+    qsort(lines->items, lines->count, sizeof *lines->items, by_place);
+    for (size_t i = 0; i < lines->count; i++) {
+        struct ws_line *last = &lines->items[kept ? kept - 1 : 0], *next = &lines->items[i];
+
+        if (kept && same_file(last, next) && last->line == next->line)
+            merge(last, next);
+        else
+            lines->items[kept++] = *next;
+    }
+    lines->count = kept;
+    for (size_t i = 0; i < kept && lines->items[i].file; i++) {
+        struct ws_line *line = &lines->items[i];
+
+        if (i == 0 || !same_file(line - 1, line))
+            source = ws_read_source(arena, line->file);
+        if (line->line <= source.count) {
+            const char *text = source.items[line->line - 1];
+            line->text = ws_trimmed(arena, text, strlen(text));
+        }
+    }
+}
+
+struct ws_lines ws_gather_lines(struct ws_arena *arena, const warpsim_result *result, bool source)
+{
+    struct ws_lines lines = {0};
+
+    for (const warpsim_instruction *next;
+         (next = warpsim_result_instruction(result, lines.count));) {
+        WS_APPEND(arena, lines.items, lines.count, line_of(next, source));
+        lines.of_source |= lines.items[lines.count - 1].file != NULL;
+    }
+    if (lines.of_source)
+        merge_by_source(arena, &lines);
+    return lines;
+}
+
+struct ws_lines ws_costliest_lines(struct ws_arena *arena, const warpsim_result *result,
+                                   size_t most)
+{
+    struct ws_lines lines = ws_gather_lines(arena, result, true);
+
+    if (lines.count)
+        qsort(lines.items, lines.count, sizeof *lines.items, by_cost);
+    lines.count = WS_MIN(lines.count, most);
+    while (lines.count && lines.items[lines.count - 1].time_share < notable_share)
+        lines.count--;
+    return lines;
+}
+
+const char *ws_line_place(struct ws_arena *arena, const struct ws_line *line)
+{
+    if (line->file)
+        return ws_format(arena, "%s:%u", basename(line->file), line->line);
+    return ws_format(arena, "0x%04x", line->costliest->offset);
+}
+
+const char *ws_line_notes(struct ws_arena *arena, const struct ws_line *line)
+{
+    struct ws_words notes = {0};
+
+    if (line->time_share >= notable_share && line->costliest->stall)
+        ws_words_add(arena, &notes, line->costliest->stall);
+    if (line->sectors > notable_waste * line->ideal_sectors)
+        ws_words_add(arena, &notes,
+                     ws_format(arena, "%.3g sectors per request where %.3g would do", line->sectors,
+                               line->ideal_sectors));
+    else if (line->sectors > 0)
+        ws_words_add(arena, &notes, ws_format(arena, "%.3g sectors per request", line->sectors));
+    if (line->wavefronts > notable_waste * line->ideal_wavefronts)
+        ws_words_add(arena, &notes,
+                     ws_format(arena, "bank conflicts: %.3g wavefronts where %.3g would do",
+                               line->wavefronts, line->ideal_wavefronts));
+    if (line->time_share >= notable_share && line->active_lanes < notably_few_lanes)
+        ws_words_add(arena, &notes,
+                     ws_format(arena, "%.0f of 32 lanes active", line->active_lanes));
+    return ws_words_join(arena, &notes, "; ", "; ");
+}

@@ -1,0 +1,10 @@
+/* A timeline in Chrome's trace event format, which ui.perfetto.dev opens. */
+#ifndef WS_REPORT_PERFETTO_H
+#define WS_REPORT_PERFETTO_H
+
+#include "report/prediction.h"
+
+/* The result must have been made with WARPSIM_OPT_TIMELINE. */
+cJSON *ws_perfetto_json(const struct ws_prediction *prediction);
+
+#endif
