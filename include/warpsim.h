@@ -106,6 +106,15 @@ warpsim_status warpsim_compiler_add_flag(warpsim_compiler *compiler, const char 
                                          warpsim_error *err);
 void warpsim_compiler_free(warpsim_compiler *compiler);
 
+/* Compile a source or PTX file for exactly sm_`sm`, as a driver needs it, even where warpsim cannot
+ * read that target's code. With `bytes` NULL the file `name` is read. `compiler` may be NULL.
+ * Release *cubin with warpsim_string_free(). */
+warpsim_status warpsim_compile(const void *bytes, size_t size, const char *name, uint32_t sm,
+                               const warpsim_compiler *compiler, void **cubin, size_t *cubin_size,
+                               warpsim_error *err);
+/* The version of the nvcc on the PATH, such as "13.0.88". */
+warpsim_status warpsim_toolkit_version(char *text, size_t size, warpsim_error *err);
+
 /* Open source, PTX, a cubin, a file with fat binaries, a SASS listing or a kernel description.
  * `arch` picks the target or image; with NULL, the newest image or nvcc's default target.
  * `compiler` may be NULL. */

@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "code/cubin.h"
+#include "code/description/description.h"
 #include "code/elf.h"
 #include "code/fatbin.h"
 #include "code/input_limits.h"
@@ -45,7 +46,7 @@ static bool holds(struct ws_text text, const char *words)
 static warpsim_status add_source(warpsim_module *module, const struct input *input,
                                  struct ws_text text, bool is_ptx, warpsim_error *err)
 {
-    struct ws_source source = {text, input->name, is_ptx, input->on_disk};
+    struct ws_source source = {text, input->name, is_ptx, input->on_disk, false};
     struct ws_arena scratch = {0};
     struct ws_bytes cubin;
 
@@ -74,6 +75,10 @@ static warpsim_status add_text(warpsim_module *module, const struct input *input
         return ws_fail(err, WARPSIM_EINPUT, "the file is empty");
     if (has_suffix(input->name, ".cu") || has_suffix(input->name, ".ptx"))
         return add_source(module, input, text, has_suffix(input->name, ".ptx"), err);
+    if (ws_peek(ws_trim(text)) == '{' || has_suffix(input->name, ".json")) {
+        WS_TRY(check_size(ws_length(text), WS_MAX_DESCRIPTION_BYTES, "a description", err));
+        return ws_add_description(module, text, err);
+    }
     if (ws_is_listing(text))
         return ws_add_listing(module, text, err);
     if (holds(text, ".entry") && ws_ptx_target(text).sm)

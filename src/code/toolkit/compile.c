@@ -42,6 +42,8 @@ static struct ws_target first_target(const struct job *job, uint32_t chip)
     for (size_t i = 0; i < WS_COUNT(choosers); i++)
         if (has_flag(job->compiler, choosers[i]))
             return written;
+    if (job->source->exact)
+        return (struct ws_target){.sm = chip};
     if (job->source->is_ptx)
         written = ws_ptx_target(job->source->text);
     /* PTX cannot be compiled for less than its own target, nor one with a suffix for another. */
@@ -58,7 +60,8 @@ static void add_to_key(const struct job *job, struct ws_key *key)
     char folder[PATH_MAX];
 
     ws_key_add(key, source->text.at, ws_length(source->text));
-    ws_key_add(key, (uint32_t[]){job->target.sm, source->is_ptx}, 2 * sizeof(uint32_t));
+    ws_key_add(key, (uint32_t[]){job->target.sm, source->is_ptx, source->exact},
+               3 * sizeof(uint32_t));
     for (size_t i = 0; i < job->compiler->flag_count; i++)
         ws_key_add_text(key, job->compiler->flags[i]);
     for (size_t i = 0; i < WS_COUNT(environment); i++)
@@ -180,7 +183,7 @@ static warpsim_status run_until_accepted(struct job *job, warpsim_error *err)
 {
     warpsim_status status = run_nvcc(job, err);
 
-    if (status == WARPSIM_ECOMPILE && job->target.sm &&
+    if (status == WARPSIM_ECOMPILE && job->target.sm && !job->source->exact &&
         complains_of(job, "Unsupported gpu architecture") && find_other_target(job))
         status = run_nvcc(job, err);
     /* wgmma and its like exist only on the targets with an "a". */
@@ -233,5 +236,36 @@ warpsim_status ws_compile(const struct ws_source *source, uint32_t chip,
     WS_TRY(ws_workspace_open(&job.space, arena, err));
     warpsim_status status = compile_and_store(&job, key, cubin, err);
     ws_workspace_close(&job.space);
+    return status;
+}
+
+static warpsim_status ask_version(struct ws_arena *arena, struct ws_text *version,
+                                  warpsim_error *err)
+{
+    const char *argv[] = {NULL, "--version", NULL};
+    struct ws_workspace space;
+    struct ws_bytes output = {0};
+
+    WS_TRY(ws_find_program("nvcc", arena, &argv[0], &(struct ws_key){0}, err));
+    WS_TRY(ws_workspace_open(&space, arena, err));
+    warpsim_status status = ws_run_program(&space, argv, &output, version, err);
+    ws_workspace_close(&space);
+
+    struct ws_text rest = ws_as_text(output);
+    if (status != WARPSIM_OK || !ws_take_through(&rest, ", V"))
+        return ws_fail(err, WARPSIM_EMISSING, "%s does not give its version", argv[0]);
+    *version = ws_take_line(&rest);
+    return WARPSIM_OK;
+}
+
+warpsim_status ws_nvcc_version(char *text, size_t size, warpsim_error *err)
+{
+    struct ws_arena arena = {0};
+    struct ws_text version;
+    warpsim_status status = ask_version(&arena, &version, err);
+
+    if (status == WARPSIM_OK)
+        snprintf(text, size, "%.*s", WS_QUOTE(version));
+    ws_arena_free(&arena);
     return status;
 }

@@ -15,6 +15,7 @@ struct ws_source {
     const char *name;
     bool is_ptx;
     bool on_disk; /* `name` is the path of a regular file that holds the text */
+    bool exact;   /* for the chip itself or not at all */
 };
 
 /* For a chip that nvcc cannot target, the nearest target whose code can be read; with `chip` 0,
@@ -22,5 +23,8 @@ struct ws_source {
 warpsim_status ws_compile(const struct ws_source *source, uint32_t chip,
                           const warpsim_compiler *compiler, struct ws_arena *arena,
                           struct ws_bytes *cubin, warpsim_error *err);
+
+/* As "13.0.88". */
+warpsim_status ws_nvcc_version(char *text, size_t size, warpsim_error *err);
 
 #endif
