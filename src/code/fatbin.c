@@ -5,6 +5,8 @@
 #include "code/input_limits.h"
 
 #include <stdio.h>
+#include <stdlib.h>
+#include <sys/mman.h>
 
 /* A fat binary starts with a magic number, version 1, a header size of 16, and then the size of
  * its images. Libraries keep them in sections of any name, so the whole file is searched. */
@@ -28,7 +30,12 @@ enum { FLAG_LZ4 = 0x2000, FLAG_ZSTD = 0x8000, FLAG_ONE_CHIP = 0x100000, FLAG_FAM
 /* Compiling takes a second or so for each. */
 enum { MOST_COMPILED_AT_ONCE = 4 };
 
+enum { WINDOW_BYTES = 4 << 20 };
+
 struct survey {
+    struct ws_bytes file;
+    bool mapped;
+    const uint8_t *released_at;
     struct ws_arena arena;
     struct ws_image *chosen;
     size_t chosen_count, ptx_count, without_image;
@@ -39,6 +46,31 @@ struct survey {
 bool ws_is_fatbin(struct ws_bytes file)
 {
     return file.size >= MAGIC_BYTES && memcmp(file.data, signature, MAGIC_BYTES) == 0;
+}
+
+/* Let go of the pages behind, so that memory does not grow with the file. */
+static void move_to(struct survey *survey, const uint8_t *place)
+{
+    if (survey->mapped && labs(place - survey->released_at) >= WINDOW_BYTES) {
+        madvise((void *)survey->file.data, survey->file.size, MADV_DONTNEED);
+        survey->released_at = place;
+    }
+}
+
+/* Leaves `rest` after the signature. */
+static const uint8_t *find_signature(struct survey *survey, struct ws_bytes *rest)
+{
+    for (; rest->size; ws_take_bytes(rest, WINDOW_BYTES)) {
+        move_to(survey, rest->data);
+
+        const uint8_t *found = memmem(rest->data, WS_MIN(rest->size, WINDOW_BYTES + sizeof signature),
+                                      signature, sizeof signature);
+        if (found) {
+            ws_take_bytes(rest, (uint64_t)(found - rest->data) + sizeof signature);
+            return found;
+        }
+    }
+    return NULL;
 }
 
 /* False where it is damaged. An image of another kind, such as LTO IR, gets sm 0. */
@@ -101,14 +133,11 @@ static warpsim_status choose_image(struct survey *survey, struct ws_bytes images
     return WARPSIM_OK;
 }
 
-static warpsim_status survey_file(struct survey *survey, struct ws_bytes file, uint32_t chip,
-                                  warpsim_error *err)
+static warpsim_status survey_file(struct survey *survey, uint32_t chip, warpsim_error *err)
 {
-    struct ws_bytes rest = file;
+    struct ws_bytes file = survey->file, rest = file;
 
-    for (const uint8_t *found;
-         (found = memmem(rest.data, rest.size, signature, sizeof signature));) {
-        ws_take_bytes(&rest, (uint64_t)(found - rest.data) + sizeof signature);
+    for (const uint8_t *found; (found = find_signature(survey, &rest));) {
 
         /* Code that makes or checks fat binaries has the signature too, but no size after it. */
         uint64_t size = ws_take_field(&rest, HEADER_BYTES - sizeof signature);
@@ -144,22 +173,22 @@ static warpsim_status no_image(const struct survey *survey, uint32_t chip, warps
                    chip, list, chip);
 }
 
-static warpsim_status add_chosen(warpsim_module *module, struct survey *survey,
-                                 struct ws_bytes file, warpsim_error *err)
+static warpsim_status add_chosen(warpsim_module *module, struct survey *survey, warpsim_error *err)
 {
-    WS_TRY(survey_file(survey, file, module->chip, err));
-    for (size_t i = 0; i < survey->chosen_count; i++)
-        WS_TRY(ws_add_image(module, &survey->chosen[i], survey->ptx_count <= MOST_COMPILED_AT_ONCE,
-                            err));
+    WS_TRY(survey_file(survey, module->chip, err));
+    for (size_t i = 0; i < survey->chosen_count; i++) {
+        move_to(survey, survey->chosen[i].stored.data);
+        WS_TRY(ws_add_image(module, &survey->chosen[i], survey->ptx_count <= MOST_COMPILED_AT_ONCE, err));
+    }
     if (!survey->chosen_count || (!module->entry_count && survey->without_image))
         return no_image(survey, module->chip, err);
     return WARPSIM_OK;
 }
 
-warpsim_status ws_add_fatbins(warpsim_module *module, struct ws_bytes file, warpsim_error *err)
+warpsim_status ws_add_fatbins(warpsim_module *module, struct ws_bytes file, bool mapped, warpsim_error *err)
 {
-    struct survey survey = {0};
-    warpsim_status status = add_chosen(module, &survey, file, err);
+    struct survey survey = {.file = file, .mapped = mapped, .released_at = file.data};
+    warpsim_status status = add_chosen(module, &survey, err);
 
     ws_arena_free(&survey.arena);
     return status;

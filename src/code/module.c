@@ -18,7 +18,7 @@
 struct input {
     struct ws_bytes bytes;
     const char *name;
-    bool on_disk;
+    bool on_disk; /* and mapped */
     const warpsim_compiler *compiler;
 };
 
@@ -115,7 +115,7 @@ static warpsim_status add_input(warpsim_module *module, const struct input *inpu
     if (ws_is_elf(bytes))
         WS_TRY(check_host_elf(bytes, err));
     if (ws_is_elf(bytes) || ws_is_fatbin(bytes) || ws_starts(ws_as_text(bytes), "!<arch>\n"))
-        return ws_add_fatbins(module, bytes, err);
+        return ws_add_fatbins(module, bytes, input->on_disk, err);
     return add_text(module, input, err);
 }
 
