@@ -9,6 +9,8 @@ typedef warpsim_status ws_command(int argc, char **argv, warpsim_error *err);
 
 ws_command ws_command_predict;
 ws_command ws_command_occupancy;
+ws_command ws_command_sweep;
+ws_command ws_command_compare;
 ws_command ws_command_kernels;
 ws_command ws_command_archs;
 

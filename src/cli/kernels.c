@@ -116,8 +116,7 @@ static void list(const warpsim_module *module, const struct wishes *wishes, bool
 
     cJSON_AddNumberToObject(root, "version", 1);
     cJSON *kernels = cJSON_AddArrayToObject(root, "kernels");
-    for (size_t i = 0; i < WS_COUNT(numbers); i++)
-        ws_table_column(&table, numbers[i], i ? WS_RIGHT : WS_LEFT);
+    ws_table_columns(&table, numbers, WS_COUNT(numbers), WS_RIGHT);
     ws_table_column(&table, "Kernel", WS_LEFT);
 
     for (; (info = warpsim_module_kernel(module, count)); count++) {

@@ -83,6 +83,14 @@ const char *ws_option(const struct ws_request *request, enum ws_option option)
     return ws_words_last(&request->values[option]);
 }
 
+const char *ws_option_name(enum ws_option option)
+{
+    for (size_t i = 0; i < WS_COUNT(shared_options); i++)
+        if (shared_options[i].option.key == FIRST_SHARED_KEY + (int)option)
+            return shared_options[i].option.name;
+    return "";
+}
+
 void ws_request_free(struct ws_request *request)
 {
     ws_arena_free(&request->arena);
@@ -138,6 +146,8 @@ static size_t gather_options(const struct ws_syntax *syntax, struct argp_option 
 
     for (const struct argp_option *own = syntax->options; own && (own->name || own->doc); own++) {
         options[count] = *own;
+        if (own->flags & OPTION_ALIAS)
+            options[count].arg = own[-1].arg;
         options[count++].group = OUTPUT;
     }
     for (size_t i = 0; i < WS_COUNT(shared_options); i++)
@@ -199,7 +209,10 @@ static warpsim_status check_spelling(const struct argp_option *options, size_t c
             return ws_fail(err, WARPSIM_EUSAGE, "unknown option '%s'", word);
         for (; is_long && name < end; name++)
             *name = (char)tolower((unsigned char)*name);
-        i += option->arg && !*end;
+        if (!option->arg || *end || ++i == argc)
+            continue;
+        if (strncmp(argv[i], "--", 2) == 0 && option->key != KEY(NVCC_FLAG))
+            return ws_fail(err, WARPSIM_EUSAGE, "%s needs a value: %s", word, option->arg);
     }
     return WARPSIM_OK;
 }

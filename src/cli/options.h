@@ -24,7 +24,8 @@ enum ws_option {
     WS_OPTION_PREFER,
     WS_OPTION_CACHE,
     WS_OPTION_BUDGET,
-    WS_OPTION_EXACT,
+
+    WS_OPTION_EXACT, /* these three are the same for all sides of a comparison */
     WS_OPTION_JSON,
     WS_OPTION_HTML,
 
@@ -46,6 +47,7 @@ struct ws_request {
 
 /* The last value; "" for an option that takes none; NULL if it was not given. */
 const char *ws_option(const struct ws_request *request, enum ws_option option);
+const char *ws_option_name(enum ws_option option); /* "block"; "" for the file, -D and -I */
 void ws_request_free(struct ws_request *request);
 
 /* Every command takes --json and --help. */

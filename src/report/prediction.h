@@ -55,6 +55,7 @@ cJSON *ws_occupancy_json(const struct ws_prediction *prediction);
 
 /* Pieces that other reports share. */
 void ws_assumptions_print(FILE *out, const struct ws_words *assumptions);
+cJSON *ws_json_value(const char *text); /* a number if the text is a plain integer */
 void ws_json_add_dims(cJSON *object, const char *key, const uint64_t dims[3]);
 void ws_json_add_words(cJSON *object, const char *key, const struct ws_words *words);
 

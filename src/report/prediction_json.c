@@ -1,7 +1,20 @@
 #include "report/lines.h"
 #include "report/phrases.h"
 
-enum { MOST_LINES = 20 };
+#include <stdlib.h>
+#include <string.h>
+
+enum { MOST_LINES = 20, EXACT_DIGITS = 15 };
+
+cJSON *ws_json_value(const char *text)
+{
+    const char *digits = text + (*text == '-');
+    size_t length = strspn(digits, "0123456789");
+    bool plain =
+        length && length <= EXACT_DIGITS && !digits[length] && (*digits != '0' || length == 1);
+
+    return plain ? cJSON_CreateNumber(strtod(text, NULL)) : cJSON_CreateString(text);
+}
 
 void ws_json_add_dims(cJSON *object, const char *key, const uint64_t dims[3])
 {

@@ -31,8 +31,7 @@ void ws_profiles_print(FILE *out, warpsim_arch **archs, size_t count)
 
     ws_table_column(&table, "--arch", WS_LEFT);
     ws_table_column(&table, "GPU", WS_LEFT);
-    for (size_t i = 0; i < WS_COUNT(numbers); i++)
-        ws_table_column(&table, numbers[i], WS_RIGHT);
+    ws_table_columns(&table, numbers, WS_COUNT(numbers), WS_RIGHT);
     ws_table_column(&table, "Timing", WS_LEFT);
 
     qsort((void *)archs, count, sizeof(warpsim_arch *), by_age);

@@ -9,6 +9,8 @@
 /* A longer cell pushes its own row along, rather than widening every row. */
 enum { WIDEST_COLUMN = 60, GAP = 2 };
 
+static const char covered[] = ""; /* by its address, a cell that one to its left spans */
+
 struct ws_column {
     const char *heading;
     enum ws_alignment alignment;
@@ -20,6 +22,13 @@ void ws_table_column(struct ws_table *table, const char *heading, enum ws_alignm
     struct ws_column column = {ws_format(&table->arena, "%s", heading), alignment, 0};
 
     WS_APPEND(&table->arena, table->columns, table->column_count, column);
+}
+
+void ws_table_columns(struct ws_table *table, const char *const *headings, size_t count,
+                      enum ws_alignment alignment)
+{
+    for (size_t i = 0; i < count; i++)
+        ws_table_column(table, headings[i], alignment);
 }
 
 void ws_table_cell(struct ws_table *table, const char *format, ...)
@@ -44,6 +53,13 @@ void ws_table_end_row(struct ws_table *table)
         ws_words_add(&table->arena, &table->cells, "");
 }
 
+void ws_table_span(struct ws_table *table, const char *text)
+{
+    ws_words_add(&table->arena, &table->cells, ws_format(&table->arena, "%s", text));
+    while (table->cells.count % table->column_count)
+        ws_words_add(&table->arena, &table->cells, covered);
+}
+
 void ws_table_free(struct ws_table *table)
 {
     ws_arena_free(&table->arena);
@@ -55,6 +71,12 @@ static const char *cell(const struct ws_table *table, size_t row, size_t column)
 {
     return row ? table->cells.items[(row - 1) * table->column_count + column]
                : table->columns[column].heading;
+}
+
+static bool spans(const struct ws_table *table, size_t row, size_t column)
+{
+    return column + 1 < table->column_count && cell(table, row, column + 1) == covered &&
+           cell(table, row, column) != covered;
 }
 
 static size_t first_row(const struct ws_table *table)
@@ -78,7 +100,7 @@ static void print_row(FILE *out, const struct ws_table *table, size_t row)
         const struct ws_column *column = &table->columns[i];
         const char *text = cell(table, row, i);
 
-        if (!column->width)
+        if (!column->width && !spans(table, row, i))
             continue;
         int width = (int)WS_MAX(column->width, ws_text_width(column->heading));
         int padding = WS_MAX(width - (int)ws_text_width(text), 0);
@@ -110,6 +132,11 @@ void ws_table_html(FILE *out, const struct ws_table *table)
         for (size_t i = 0; i < table->column_count; i++) {
             bool right = table->columns[i].alignment == WS_RIGHT;
 
+            if (spans(table, row, i)) {
+                ws_html(out, "<td colspan=\"%zu\" class=\"muted\">%s</td>", table->column_count - i,
+                        cell(table, row, i));
+                break;
+            }
             if (!table->columns[i].width)
                 continue;
             fprintf(out, "<%s%s>", tag, right ? " class=\"number\"" : "");

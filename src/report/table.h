@@ -22,8 +22,11 @@ struct ws_table {
 };
 
 void ws_table_column(struct ws_table *table, const char *heading, enum ws_alignment alignment);
+void ws_table_columns(struct ws_table *table, const char *const *headings, size_t count,
+                      enum ws_alignment alignment);
 void ws_table_cell(struct ws_table *table, const char *format, ...) WS_PRINTF(2);
 void ws_table_end_row(struct ws_table *table); /* leaves the rest of a started row empty */
+void ws_table_span(struct ws_table *table, const char *text); /* one cell for the rest of the row */
 void ws_table_free(struct ws_table *table);
 
 /* The first two leave out a column with nothing in it, and the headings if all are empty. */

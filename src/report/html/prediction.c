@@ -98,7 +98,7 @@ void ws_prediction_page(FILE *out, const struct ws_prediction *prediction)
         ws_format(&arena, "%s. %s; profile %s.", ws_kernel_phrase(&arena, prediction),
                   ws_gpu_phrase(&arena, prediction->arch), ws_validation_phrase(prediction->arch)));
     put_summary(out, &arena, prediction);
-    ws_warps_section(out, prediction);
+    ws_warps_section(out, "Warps on their schedulers", prediction);
     put_block_curve(out, &arena, prediction);
     ws_blocks_section(out, prediction);
     ws_page_section(out, "Where the warps' cycles went",

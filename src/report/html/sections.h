@@ -7,7 +7,7 @@
 
 enum { WS_PAGE_WIDTH = 920 };
 
-void ws_warps_section(FILE *out, const struct ws_prediction *prediction);
+void ws_warps_section(FILE *out, const char *heading, const struct ws_prediction *prediction);
 void ws_blocks_section(FILE *out, const struct ws_prediction *prediction);
 void ws_occupancy_section(FILE *out, const struct ws_prediction *prediction);
 void ws_code_section(FILE *out, const warpsim_result *result);

@@ -132,14 +132,14 @@ static const char *stall_label(struct warp_chart *warps, const char *name)
     return name;
 }
 
-void ws_warps_section(FILE *out, const struct ws_prediction *prediction)
+void ws_warps_section(FILE *out, const char *heading, const struct ws_prediction *prediction)
 {
     struct warp_chart warps;
 
     lay_out(&warps, out, WS_PAGE_WIDTH, prediction->result);
     if (warps.lives.count) {
         ws_page_section(
-            out, "Warps on their schedulers",
+            out, heading,
             ws_format(
                 &warps.arena,
                 "Threads run in warps of 32, so a block of %s needs %s. Each warp stays on "

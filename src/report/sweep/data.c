@@ -1,0 +1,141 @@
+/* A sweep as JSON and as CSV. */
+#include "report/escape.h"
+#include "report/sweep/sweep.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+static bool is_wanted(const struct ws_sweep *sweep, const struct ws_row *row)
+{
+    return !sweep->top || row->rank <= sweep->top;
+}
+
+/* Prints the object without its closing brace, and deletes it. */
+static void open_object(FILE *out, cJSON *object)
+{
+    char *text = ws_must(cJSON_PrintUnformatted(object));
+
+    text[strlen(text) - 1] = '\0';
+    ws_put_lines(out, text);
+    cJSON_free(text);
+    cJSON_Delete(object);
+}
+
+static cJSON *header_json(const struct ws_sweep *sweep)
+{
+    cJSON *root = cJSON_CreateObject();
+
+    cJSON_AddNumberToObject(root, "version", 1);
+    cJSON_AddStringToObject(root, "arch", warpsim_arch_text(sweep->arch, "name"));
+    cJSON_AddNumberToObject(root, "ranked", (double)sweep->answered);
+    cJSON_AddNumberToObject(root, "excluded", (double)sweep->excluded);
+    cJSON_AddItemToObject(root, "shard",
+                          cJSON_CreateIntArray((int[]){sweep->shard, sweep->shards}, 2));
+    return root;
+}
+
+static cJSON *cliff_json(const struct ws_sweep *sweep, const struct ws_cliff *cliff)
+{
+    struct ws_arena arena = {0};
+    cJSON *item = cJSON_CreateObject();
+
+    cJSON_AddStringToObject(item, "axis", sweep->axes[cliff->axis].name);
+    cJSON_AddItemToObject(item, "from", ws_json_value(cliff->from->values[cliff->axis]));
+    cJSON_AddItemToObject(item, "to", ws_json_value(cliff->to->values[cliff->axis]));
+    cJSON_AddNumberToObject(item, "from_rank", (double)cliff->from->rank);
+    cJSON_AddNumberToObject(item, "to_rank", (double)cliff->to->rank);
+    cJSON_AddNumberToObject(item, "factor", cliff->factor);
+    cJSON_AddStringToObject(item, "cause", cliff->cause);
+    cJSON_AddStringToObject(item, "text", ws_cliff_phrase(&arena, sweep, cliff));
+    ws_arena_free(&arena);
+    return item;
+}
+
+/* Row by row, since one tree of a large sweep would not fit in memory. */
+void ws_sweep_print_json(FILE *out, const struct ws_sweep *sweep)
+{
+    open_object(out, header_json(sweep));
+    fputs(",\n\"results\":[", out);
+    for (size_t i = 0; i < sweep->row_count; i++) {
+        const struct ws_row *row = sweep->ranked[i];
+
+        if (!is_wanted(sweep, row))
+            continue;
+        cJSON *standing = cJSON_CreateObject();
+        if (row->rank)
+            cJSON_AddNumberToObject(standing, "rank", (double)row->rank);
+        cJSON_AddStringToObject(standing, "status", ws_status_label(row->status));
+        if (row->cliff)
+            cJSON_AddStringToObject(standing, "cliff", row->cliff);
+        fputs(i ? ",\n" : "\n", out);
+        open_object(out, standing);
+        fputc(',', out);
+        ws_put_lines(out, row->json + 1);
+    }
+    fputs("],\n\"cliffs\":[", out);
+    for (size_t i = 0; i < sweep->cliff_count; i++) {
+        fputs(i ? ",\n" : "\n", out);
+        open_object(out, cliff_json(sweep, &sweep->cliffs[i]));
+        fputc('}', out);
+    }
+    fputs("]}\n", out);
+}
+
+static const struct {
+    const char *heading;
+    warpsim_metric metric;
+} csv_metrics[] = {
+    {"time_us", WARPSIM_TIME_US},
+    {"low_us", WARPSIM_TIME_LOW_US},
+    {"high_us", WARPSIM_TIME_HIGH_US},
+    {"registers", WARPSIM_REGISTERS},
+    {"blocks_per_sm", WARPSIM_BLOCKS_PER_SM},
+    {"occupancy", WARPSIM_THEORETICAL_OCCUPANCY},
+    {"waves", WARPSIM_WAVES},
+};
+
+static void add_csv_row(struct ws_table *table, const struct ws_sweep *sweep,
+                        const struct ws_row *row)
+{
+    bool answered = row->status == WARPSIM_OK;
+
+    ws_table_cell(table, "%.0zu", row->rank); /* nothing for 0 */
+    ws_table_cell(table, "%s", ws_status_label(row->status));
+    ws_table_cell(table, "%s", sweep->kernel_name ? sweep->kernel_name : "");
+    for (size_t i = 0; i < sweep->axis_count; i++)
+        if (!sweep->axes[i].of_launch)
+            ws_table_cell(table, "%s", row->values[i]);
+    for (size_t i = 0; i < 6; i++)
+        ws_table_cell(table, "%" PRIu64, i < 3 ? row->grid[i] : row->block[i - 3]);
+    ws_table_cell(table, "%" PRId64, row->shared);
+    for (size_t i = 0; i < WS_COUNT(csv_metrics); i++)
+        ws_table_cell(
+            table, "%s",
+            answered ? ws_format(&table->arena, "%.9g", row->metrics[csv_metrics[i].metric]) : "");
+    ws_table_cell(table, "%s", answered ? row->bound_by : "");
+    ws_table_cell(table, "%s", row->cliff ? row->cliff : "");
+    ws_table_cell(table, "%s", answered ? "" : row->failure);
+}
+
+void ws_sweep_print_csv(FILE *out, const struct ws_sweep *sweep)
+{
+    static const char *const first[] = {"rank", "status", "kernel"};
+    static const char *const shape[] = {"grid_x",  "grid_y",  "grid_z", "block_x",
+                                        "block_y", "block_z", "shared"};
+    static const char *const last[] = {"bound_by", "cliff", "error"};
+    struct ws_table table = {0};
+
+    ws_table_columns(&table, first, WS_COUNT(first), WS_LEFT);
+    for (size_t i = 0; i < sweep->axis_count; i++)
+        if (!sweep->axes[i].of_launch)
+            ws_table_column(&table, sweep->axes[i].name, WS_LEFT);
+    ws_table_columns(&table, shape, WS_COUNT(shape), WS_LEFT);
+    for (size_t i = 0; i < WS_COUNT(csv_metrics); i++)
+        ws_table_column(&table, csv_metrics[i].heading, WS_LEFT);
+    ws_table_columns(&table, last, WS_COUNT(last), WS_LEFT);
+    for (size_t i = 0; i < sweep->row_count; i++)
+        if (is_wanted(sweep, sweep->ranked[i]))
+            add_csv_row(&table, sweep, sweep->ranked[i]);
+    ws_table_csv(out, &table);
+    ws_table_free(&table);
+}
