@@ -84,7 +84,7 @@ void ws_profile_print(FILE *out, const warpsim_arch *arch)
              ws_validation_phrase(arch));
     ws_table_column(&table, "Field", WS_LEFT);
     ws_table_column(&table, "Value", WS_LEFT);
-    ws_table_column(&table, "Origin", WS_LEFT);
+    ws_table_column(&table, "Meaning, then origin", WS_LEFT);
     for (size_t i = 0; (path = warpsim_arch_field(i)); i++) {
         const char *text = warpsim_arch_text(arch, path), *origin = warpsim_arch_origin(arch, path);
 
@@ -93,7 +93,12 @@ void ws_profile_print(FILE *out, const warpsim_arch *arch)
             ws_table_cell(&table, "%s", text);
         else
             ws_table_cell(&table, "%.12g", warpsim_arch_number(arch, path));
-        ws_table_cell(&table, "%s", origin ? origin : "");
+        ws_table_cell(&table, "%s", warpsim_arch_field_info(path)->meaning);
+        if (origin && *origin) {
+            ws_table_cell(&table, "%s", "");
+            ws_table_cell(&table, "%s", "");
+            ws_table_cell(&table, "[%s]", origin);
+        }
     }
     ws_table_print(out, &table);
     ws_table_free(&table);
