@@ -86,9 +86,8 @@ static const char *parameter_sizes(struct ws_arena *arena, const warpsim_kernel_
     struct ws_words sizes = {0};
 
     for (size_t i = 0; i < info->param_count; i++)
-        ws_words_add(arena, &sizes, ws_format(arena, "%u", info->params[i].bytes));
-    return sizes.count ? ws_format(arena, "(%s bytes)", ws_words_join(arena, &sizes, ", ", ", "))
-                       : "()";
+        ws_words_add(arena, &sizes, ws_format(arena, "%u B", info->params[i].bytes));
+    return ws_format(arena, "(%s)", ws_words_join(arena, &sizes, ", ", ", "));
 }
 
 static void add_row(struct ws_table *table, struct ws_arena *arena, const warpsim_kernel_info *info,

@@ -10,7 +10,7 @@ enum { SECTOR_BYTES = 32 };
 
 const char *ws_gpu_phrase(struct ws_arena *arena, const warpsim_arch *arch)
 {
-    return ws_format(arena, "%s (%s), %s at %.0f MHz", warpsim_arch_text(arch, "title"),
+    return ws_format(arena, "%s: %s, %s at %.0f MHz", warpsim_arch_text(arch, "title"),
                      warpsim_arch_text(arch, "chip"),
                      ws_counted(warpsim_arch_number(arch, "sms"), "SM").text,
                      warpsim_arch_number(arch, "clock_mhz"));
@@ -75,9 +75,8 @@ struct ws_words ws_limiters(struct ws_arena *arena, const warpsim_result *result
 
 const char *ws_limiters_phrase(struct ws_arena *arena, const warpsim_result *result)
 {
-    static const char *const longer[][2] = {{"warps", "the SM's warp slots"},
-                                            {"blocks", "the SM's block slots"},
-                                            {"shared", "shared memory"}};
+    static const char *const longer[][2] = {
+        {"warps", "warp slots"}, {"blocks", "block slots"}, {"shared", "shared memory"}};
     struct ws_words limiters = ws_limiters(arena, result);
 
     for (size_t i = 0; i < limiters.count; i++)

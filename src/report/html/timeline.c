@@ -11,12 +11,13 @@
 #include <string.h>
 
 enum { CHART_MARGINS = WS_CHART_TOP + WS_CHART_BOTTOM };
-enum { LABELS_WIDTH = 150, GROUP_GAP = 10, LEAST_GROUP = 16, TEXT_HEIGHT = 15 };
-enum { PICTURE_WIDTH = 760, LEGEND_HEIGHT = 28, LETTER_WIDTH = 7 };
+enum { LABELS_WIDTH = 178, GROUP_GAP = 10, LEAST_GROUP = 16, TEXT_HEIGHT = 15 };
+enum { PICTURE_WIDTH = 760, LEGEND_HEIGHT = 28, LETTER_WIDTH = 7, LABELLED_WIDTH = 360 };
 
 struct warp_chart {
     struct ws_chart chart;
     struct ws_arena arena;
+    const warpsim_launch *launch;
     const warpsim_result *result;
     struct ws_warp_lives lives;
     double row_height;
@@ -34,12 +35,14 @@ static double group_height(const struct warp_chart *warps, size_t scheduler)
     return fmax((double)warps->lives.rows[scheduler] * warps->row_height, LEAST_GROUP) + GROUP_GAP;
 }
 
-static void lay_out(struct warp_chart *warps, FILE *out, double width, const warpsim_result *result)
+static void lay_out(struct warp_chart *warps, FILE *out, double width,
+                    const struct ws_prediction *prediction)
 {
+    const warpsim_result *result = prediction->result;
     double end_us = 0;
     size_t rows = 0;
 
-    *warps = (struct warp_chart){.result = result};
+    *warps = (struct warp_chart){.launch = prediction->launch, .result = result};
     warps->lives = ws_lay_out_warps(&warps->arena, result);
     for (size_t i = 0; i < warps->lives.count; i++)
         end_us = fmax(end_us, warps->lives.items[i].end_us);
@@ -72,22 +75,31 @@ static void draw_span(struct warp_chart *warps, const warpsim_span *span, double
         ws_words_add_once(&warps->arena, &warps->stalls, stall);
 }
 
+static const char *warp_label(struct warp_chart *warps, const warpsim_span *span)
+{
+    const warpsim_launch *launch = warps->launch;
+    double first = 32.0 * span->slot;
+    double last = fmin(first + 32, ws_volume(warpsim_launch_block(launch))) - 1;
+
+    if (ws_volume(warpsim_launch_grid(launch)) > 1)
+        return ws_format(&warps->arena, "warp %u of block %" PRIu64, span->slot, span->block);
+    if (last == first)
+        return ws_format(&warps->arena, "warp %u: only thread %.0f", span->slot, first);
+    return ws_format(&warps->arena, "warp %u: threads %.0f to %.0f", span->slot, first, last);
+}
+
 static void draw_life(struct warp_chart *warps, const struct ws_warp_life *life, double top)
 {
     const struct ws_chart *chart = &warps->chart;
     double height = warps->row_height * 0.88, y = top + (double)life->row * warps->row_height;
     double left = ws_chart_x(chart, life->start_us), right = ws_chart_x(chart, life->end_us);
-    const warpsim_span *first = life->spans[0];
 
     for (size_t i = 0; i < life->span_count; i++)
         draw_span(warps, life->spans[i], y, height);
     ws_svg_box(chart->out, right - 0.5, y, 1, height, "paper", NULL);
-    if (height < TEXT_HEIGHT || right - left < 240)
+    if (height < TEXT_HEIGHT || right - left < LABELLED_WIDTH)
         return;
-    ws_svg_text(chart->out, left + 6, y + 13, "paper strong",
-                first->block ? ws_format(&warps->arena, "warp %u of block %" PRIu64, first->slot,
-                                         first->block)
-                             : ws_format(&warps->arena, "warp %u", first->slot));
+    ws_svg_text(chart->out, left + 6, y + 13, "paper strong", warp_label(warps, life->spans[0]));
     ws_svg_text(chart->out, right - 6, y + 13, "paper strong end",
                 ws_format(&warps->arena, "done at %s",
                           ws_time_text(life->end_us, ws_predicted_digits(warps->result)).text));
@@ -136,7 +148,7 @@ void ws_warps_section(FILE *out, const char *heading, const struct ws_prediction
 {
     struct warp_chart warps;
 
-    lay_out(&warps, out, WS_PAGE_WIDTH, prediction->result);
+    lay_out(&warps, out, WS_PAGE_WIDTH, prediction);
     if (warps.lives.count) {
         ws_page_section(
             out, heading,
@@ -166,7 +178,7 @@ void ws_prediction_picture(FILE *out, const struct ws_prediction *prediction)
     struct warp_chart warps;
     double x = LABELS_WIDTH;
 
-    lay_out(&warps, out, PICTURE_WIDTH, prediction->result);
+    lay_out(&warps, out, PICTURE_WIDTH, prediction);
     ws_svg_file_begin(out, PICTURE_WIDTH, warps.chart.height + LEGEND_HEIGHT);
     draw_warps(&warps);
     ws_svg_text(out, 6, 16, "strong",
