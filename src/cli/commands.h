@@ -13,5 +13,10 @@ ws_command ws_command_sweep;
 ws_command ws_command_compare;
 ws_command ws_command_kernels;
 ws_command ws_command_archs;
+ws_command ws_command_validate;
+ws_command ws_command_calibrate;
+
+/* A status of the program alone: the error is above the limit that the user set. */
+#define WS_OVER_LIMIT ((warpsim_status)64)
 
 #endif

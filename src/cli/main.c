@@ -11,6 +11,8 @@
 #include <string.h>
 #include <unistd.h>
 
+enum { EXIT_OVER_LIMIT = 6 };
+
 struct command {
     const char *name;
     ws_command *run;
@@ -20,10 +22,15 @@ static const struct command commands[] = {
     {"predict", ws_command_predict}, {"occupancy", ws_command_occupancy},
     {"sweep", ws_command_sweep},     {"compare", ws_command_compare},
     {"kernels", ws_command_kernels}, {"archs", ws_command_archs},
+    {"predict", ws_command_predict},   {"occupancy", ws_command_occupancy},
+    {"kernels", ws_command_kernels},   {"archs", ws_command_archs},
+    {"validate", ws_command_validate}, {"calibrate", ws_command_calibrate},
 };
 
 static int exit_status(warpsim_status status)
 {
+    if (status == WS_OVER_LIMIT)
+        return EXIT_OVER_LIMIT;
     if (status == WARPSIM_EBUDGET)
         return WARPSIM_EUNSUPPORTED;
     return status <= WARPSIM_EMISSING ? (int)status : WARPSIM_EINPUT;

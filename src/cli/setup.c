@@ -74,9 +74,8 @@ warpsim_status ws_open_arch(const struct ws_request *request, const char *fallba
     return status;
 }
 
-static struct ws_words compiler_flags(const struct ws_request *request,
-                                      const struct ws_combination *combination,
-                                      struct ws_arena *arena)
+struct ws_words ws_compiler_flags(const struct ws_request *request,
+                                  const struct ws_combination *combination, struct ws_arena *arena)
 {
     const struct ws_words *folders = &request->values[WS_OPTION_INCLUDE];
     const struct ws_words *others = &request->values[WS_OPTION_NVCC_FLAG];
@@ -105,7 +104,7 @@ warpsim_status ws_open_module(const struct ws_request *request,
     if (!path)
         return warpsim_module_example(arch, module, err);
 
-    struct ws_words flags = compiler_flags(request, combination, &arena);
+    struct ws_words flags = ws_compiler_flags(request, combination, &arena);
     warpsim_status status = warpsim_compiler_new(&compiler, err);
     for (size_t i = 0; status == WARPSIM_OK && i < flags.count; i++)
         status = warpsim_compiler_add_flag(compiler, flags.items[i], err);

@@ -15,6 +15,10 @@ warpsim_status ws_override_arch(const struct ws_request *request, warpsim_arch *
 warpsim_status ws_read_resources(const struct ws_request *request, int64_t *registers,
                                  int64_t *static_shared, warpsim_error *err);
 
+/* -D, -I and --nvcc-flag, as the compiler's words. */
+struct ws_words ws_compiler_flags(const struct ws_request *request,
+                                  const struct ws_combination *combination, struct ws_arena *arena);
+
 /* FILE compiled with the combination's macros; with no FILE, the profile's example. */
 warpsim_status ws_open_module(const struct ws_request *request,
                               const struct ws_combination *combination, const warpsim_arch *arch,

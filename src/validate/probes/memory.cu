@@ -67,7 +67,7 @@ __device__ unsigned fold(uint4 v)
     return v.x ^ v.y ^ v.z ^ v.w;
 }
 
-// The data are zeros, so `out` is never written.
+// The data are positive floats, whose top bit is clear, so `out` is never written.
 #define READ(name, T, LOADS, load)                                                                 \
     extern "C" __global__ void name(const T *in, unsigned *out, int stride, int rounds,            \
                                     int passes, int turn)                                          \
@@ -87,16 +87,16 @@ READ(read16x4, uint4, 4, __ldcg)
 READ(cached_read4x8, unsigned, 8, __ldca)
 READ(cached_read16x1, uint4, 1, __ldca)
 
-#define WRITE(name, T)                                                                             \
+#define WRITE(name, T, ...)                                                                         \
     extern "C" __global__ void name(T *out, int stride, int rounds, int passes, int turn)          \
     {                                                                                              \
         sweep<T, 1>(                                                                               \
-            stride, rounds, passes, turn, [](size_t i) { return T{(unsigned)i}; },                 \
+            stride, rounds, passes, turn, [](unsigned i) { return T{__VA_ARGS__}; },                 \
             [&](size_t i, T v) { out[i] = v; });                                                   \
     }
 
-WRITE(write4, unsigned)
-WRITE(write16, uint4)
+WRITE(write4, unsigned, i)
+WRITE(write16, uint4, i, i, i, i)
 
 extern "C" __global__ void copy16x1(const uint4 *in, uint4 *out, int stride, int rounds, int passes,
                                     int turn)

@@ -1,0 +1,100 @@
+#include "validate/search.h"
+
+#include "validate/statistics.h"
+
+#include <math.h>
+
+enum { MOST_POINTS = 40, DIGITS = 3 };
+/* The misfit that a factor of two from the start must gain. It keeps a figure that barely matters
+ * from running off to make up for another. */
+static const double PULL = 0.003;
+static const double CLOSE_ENOUGH = 0.004; /* between the best value and its neighbours */
+
+struct point {
+    double value, misfit, cost;
+};
+
+/* Points are in the order of their values. */
+struct survey {
+    const struct ws_search *search;
+    double scale; /* of the figure: the start, unless that is 0 */
+    struct point points[MOST_POINTS];
+    size_t count, best;
+};
+
+static double allowed(const struct ws_search *search, double value)
+{
+    value =
+        search->unit ? round(value / search->unit) * search->unit : ws_round_digits(value, DIGITS);
+    return fmin(fmax(value, search->least), search->most);
+}
+
+static warpsim_status visit(struct survey *survey, double value, warpsim_error *err)
+{
+    const struct ws_search *search = survey->search;
+    struct point point = {.value = value};
+    double floor = survey->scale / 16;
+    size_t at = 0;
+
+    while (at < survey->count && survey->points[at].value < value)
+        at++;
+    if (at < survey->count && survey->points[at].value == value)
+        return WARPSIM_OK;
+    WS_TRY(search->misfit(search->context, value, &point.misfit, err));
+    point.cost = point.misfit + PULL * fabs(log2((value + floor) / (search->start + floor)));
+
+    for (size_t i = survey->count++; i > at; i--)
+        survey->points[i] = survey->points[i - 1];
+    survey->points[at] = point;
+    survey->best = 0;
+    for (size_t i = 1; i < survey->count; i++)
+        if (survey->points[i].cost < survey->points[survey->best].cost)
+            survey->best = i;
+    return WARPSIM_OK;
+}
+
+/* A value halfway into the wider gap beside the best point, or beyond it where it is the last;
+ * NaN when there is none worth trying. */
+static double next_value(const struct survey *survey)
+{
+    const struct point *best = &survey->points[survey->best];
+    double next = NAN, widest = CLOSE_ENOUGH * fmax(best->value, survey->scale / 16);
+
+    if (survey->best + 1 == survey->count && best->value < survey->search->most)
+        return allowed(survey->search, 4 * best->value);
+    for (int side = -1; side <= 1; side += 2) {
+        if (survey->best + side >= survey->count)
+            continue;
+        double other = best[side].value;
+        double middle = allowed(survey->search, (best->value + other) / 2);
+        if (fabs(other - best->value) > widest && middle != other && middle != best->value) {
+            widest = fabs(other - best->value);
+            next = middle;
+        }
+    }
+    return next;
+}
+
+warpsim_status ws_search(const struct ws_search *search, struct ws_found *found, warpsim_error *err)
+{
+    static const double factors[] = {1 / 16.0, 1 / 3.0, 0.9, 1.1, 3};
+    struct survey survey = {search, .scale = search->start ? search->start : sqrt(search->most)};
+    double least = INFINITY, most = 0;
+
+    WS_TRY(visit(&survey, search->start, err));
+    for (size_t i = 0; i < WS_COUNT(factors); i++)
+        WS_TRY(visit(&survey, allowed(search, factors[i] * survey.scale), err));
+    for (size_t i = survey.count; i < MOST_POINTS; i++) {
+        double value = next_value(&survey);
+        if (isnan(value))
+            break;
+        WS_TRY(visit(&survey, value, err));
+    }
+    for (size_t i = 0; i < survey.count; i++) {
+        least = fmin(least, survey.points[i].misfit);
+        most = fmax(most, survey.points[i].misfit);
+    }
+    const struct point *best = &survey.points[survey.best];
+    *found = (struct ws_found){best->value, best->misfit, most - least};
+    return WARPSIM_OK;
+}
