@@ -24,6 +24,9 @@ done
 AC_MSG_RESULT([${CUDA_CPPFLAGS:-none}])
 AC_SUBST([CUDA_CPPFLAGS])
 
+AC_ARG_ENABLE([simd], [AS_HELP_STRING([--disable-simd], [leave out the AVX2 code])])
+AS_IF([test "x$enable_simd" = xno], [AC_DEFINE([WS_NO_SIMD], [1], [Leave out the AVX2 code.])])
+
 AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [treat warnings as errors])])
 AS_IF([test "x$enable_werror" = xyes], [AC_SUBST([WERROR], [-Werror])])
 

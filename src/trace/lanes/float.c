@@ -88,6 +88,12 @@ WS_LANE(evaluate_two)
                                                    << ws_format_bits(how->to));
 }
 
+/* The result is rounded to a half first. */
+WS_LANE(evaluate_and_widen)
+{
+    return ws_float_result(false, (float)ws_real_decode(how->to, evaluate_half(how, in, 0)));
+}
+
 /* The last operand is a float, and the others are halves. */
 WS_LANE(evaluate_mixed)
 {
@@ -119,10 +125,8 @@ static ws_runner *plan_halves(struct ws_plan *plan)
             return NULL;
     if (WS_HAS(plan, MRG_H0) || WS_HAS(plan, MRG_H1))
         return NULL;
-    if (WS_HAS(plan, F32)) {
-        plan->how.to = WS_F32;
-        return ws_lane_by_lane(plan, evaluate_one);
-    }
+    if (WS_HAS(plan, F32))
+        return ws_lane_by_lane(plan, evaluate_and_widen);
     /* Compilers load any 32-bit constant this way. */
     if (is_zero(&values[0]) && is_zero(&values[1]) && values[2].kind == WS_OPERAND_IMM) {
         values[0] = values[2];
