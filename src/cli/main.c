@@ -19,10 +19,8 @@ struct command {
 };
 
 static const struct command commands[] = {
-    {"predict", ws_command_predict}, {"occupancy", ws_command_occupancy},
-    {"sweep", ws_command_sweep},     {"compare", ws_command_compare},
-    {"kernels", ws_command_kernels}, {"archs", ws_command_archs},
     {"predict", ws_command_predict},   {"occupancy", ws_command_occupancy},
+    {"sweep", ws_command_sweep},       {"compare", ws_command_compare},
     {"kernels", ws_command_kernels},   {"archs", ws_command_archs},
     {"validate", ws_command_validate}, {"calibrate", ws_command_calibrate},
 };
