@@ -9,15 +9,6 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-/* Until the decoder has its tables, every encoding is unknown. */
-__attribute__((weak)) size_t ws_decode(unsigned sm, uint64_t low, uint64_t high, uint32_t offset,
-                                       char text[WS_DECODED_SIZE])
-{
-    (void)sm, (void)low, (void)high, (void)offset;
-    text[0] = '\0';
-    return 0;
-}
-
 static warpsim_status run_nvdisasm(struct ws_workspace *space, const char *program,
                                    struct ws_bytes code, uint32_t sm, struct ws_bytes *listing,
                                    warpsim_error *err)
