@@ -9,7 +9,6 @@ build=$(readlink -m "${WARPSIM_BUILD_DIR:-$root/build}")
 needs=(
     'gcc: command -v cc'
     'libc6-dev: has_header stdio.h'
-    'g++: command -v c++' # for its runtime's demangler
     'make: command -v make'
     'pkg-config: command -v pkg-config'
     'libcjson-dev: pkg-config libcjson'
