@@ -120,8 +120,12 @@ static uint64_t classify_exits(const struct ws_loop_body *body, struct ws_loop *
 
         if (block->loop != body->loop && leaves(flow, block->loop, block, &to))
             loop->inner_trips_vary |= test->carried && !(test->flags & WS_TREND_LOADED);
-        if (!leaves(flow, body->loop, block, &to))
+        if (!leaves(flow, body->loop, block, &to)) {
+            loop->patterned |=
+                block->loop == body->loop && block->successors.count > 1 &&
+                (test->flags & (WS_TREND_BENT | WS_TREND_LOADED | WS_TREND_ROUGH)) == WS_TREND_BENT;
             continue;
+        }
         if (to != WS_NONE && (test->flags & waits || !(all.flags & waits)))
             loop->way_out = to;
         loop->solvable &= !opaque && (test->watches || !(test->flags & waits));

@@ -45,6 +45,7 @@ struct ws_loop {
     bool polls;            /* only another thread's store can end it */
     bool awaits_blocks;    /* only another block's store can */
     bool may_end_unseen;   /* an exit also depends on memory that others may write */
+    bool patterned;        /* a branch in it follows some pattern of its counters, like i % 4 */
     bool inner_trips_vary; /* with its counters */
 
     struct ws_carried *carried;

@@ -42,7 +42,6 @@ static void enter(struct ws_warp_state *warp, const struct ws_loop *loop, bool r
     ws_restart_records(warp, depth);
     if (warp->view.pc == loop->header && loop->solvable)
         ws_record_header(warp, depth);
-    warp->signalled = 0;
 }
 
 /* Returns how many of the warp's loops it has been in all along. */
@@ -111,8 +110,6 @@ static void learn(struct ws_warp_state *warp, unsigned depth)
         if (frame->recorded % SOLVE_EVERY == 0)
             ws_solve_loop(warp, depth);
     }
-    if (frame->loop->uses_mbarriers)
-        warp->signalled = 0;
 }
 
 /* The warp has come round to the header of its innermost loop. Returns step flags, with
@@ -156,6 +153,8 @@ unsigned ws_track_loops(struct ws_warp_state *warp, unsigned flags)
         unsigned depth = warp->view.depth, kept = depth;
         if (loop != warp->loop || (depth && !loop))
             kept = follow(warp, flags & WS_STEP_SWITCHED);
+        else if (loop && loop->patterned && flags & WS_STEP_JUMPED)
+            warp->frames[depth - 1].path += ws_digest(warp->view.pc, warp->view.active);
         if (kept != depth || kept != warp->view.depth)
             flags |= WS_STEP_LOOP_CHANGED;
         if (!loop || loop->header != warp->view.pc || kept != warp->view.depth ||

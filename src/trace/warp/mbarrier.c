@@ -1,4 +1,5 @@
 /* The mbarriers of sm_90 and later. A copy that signals one completes as it is issued. */
+#include "base/hash.h"
 #include "trace/warp/address.h"
 
 enum { COUNT_BIAS = 0x100000, PHASE_SHIFT = 31 };
@@ -113,7 +114,7 @@ static WS_HANDLER(run_arrive)
         flags |= ws_mbarrier_settle(warp->block, mbarrier);
     }
     if (lanes)
-        warp->signalled = ws_digest(warp->signalled, step->mbarrier);
+        warp->signalled += (uint32_t)ws_hash(step->mbarrier + 2);
     return flags;
 }
 
@@ -124,7 +125,7 @@ static bool has_passed(const struct ws_action *action, struct ws_warp_state *war
     const struct ws_mbarrier *mbarrier = addressed(action, warp, ws_first_lane(lanes), step);
     bool phase = ws_value_in(warp, MBARRIER->value, ws_first_lane(lanes)) >> PHASE_SHIFT;
 
-    warp->signalled = ws_digest(warp->signalled, step->mbarrier + phase);
+    warp->signalled += (uint32_t)ws_hash(step->mbarrier + phase);
     return mbarrier->phase != phase;
 }
 

@@ -7,13 +7,15 @@ void ws_size_records(struct ws_run *run)
 
     for (const struct ws_loop *loop = program->loops; loop < program->loops + program->loop_count;
          loop++) {
-        size_t bytes = loop->carried_count * sizeof(struct ws_carried_record) +
+        size_t bytes = sizeof(struct ws_loop_record) +
+                       loop->carried_count * sizeof(struct ws_carried_record) +
                        loop->watch_count * sizeof(struct ws_watch_record);
 
         /* A function's loops lie inside those of its callers. */
         for (unsigned depth = loop->depth; loop->solvable && depth < WS_MAX_LOOP_DEPTH; depth++)
             if (depth == loop->depth || loop->function)
-                most[depth] = WS_MAX(most[depth], 1 + bytes / sizeof(ws_vector));
+                most[depth] =
+                    WS_MAX(most[depth], (bytes + sizeof(ws_vector) - 1) / sizeof(ws_vector));
     }
     for (unsigned depth = 0; depth < WS_MAX_LOOP_DEPTH; depth++)
         run->record_at[depth + 1] = run->record_at[depth] + most[depth];
@@ -52,7 +54,10 @@ WS_VECTORISED void ws_record_header(struct ws_warp_state *warp, unsigned depth)
             kept->lane[lane] = value->lane[lane];
         records[i].history[index % WS_HISTORY] = value->lane[frame->witness];
     }
-    ws_signal_history(warp, depth)[index % WS_HISTORY] = warp->signalled;
+    ws_loop_record(warp, depth)->signals[index % WS_HISTORY] = warp->signalled - frame->signalled;
+    ws_loop_record(warp, depth)->paths[index % WS_HISTORY] = frame->path;
+    frame->signalled = warp->signalled;
+    frame->path = 0;
     frame->lap_counts[0] = frame->lap_counts[1];
     frame->lap_counts[1] = warp->laps - frame->laps;
     frame->laps = warp->laps;
@@ -195,6 +200,10 @@ void ws_advance_carried(struct ws_warp_state *warp, unsigned depth, uint64_t cou
     for (uint32_t i = 0; i < frame->loop->carried_count; i++)
         if (frame->stepping[i / 64] >> i % 64 & 1)
             advance_register(warp, depth, i, count);
+    for (uint32_t back = 0; back < frame->period; back++)
+        warp->signalled +=
+            ws_loop_record(warp, depth)->signals[(frame->recorded - 1 - back) % WS_HISTORY] *
+            (uint32_t)(count / frame->period);
     warp->last_clock += frame->clock_step * count;
     warp->laps += frame->lap_counts[1] * count;
 }

@@ -18,7 +18,6 @@ struct ws_watch_record {
     uint32_t in_a_row; /* iterations */
     uint32_t steady;   /* those in a row in which one lane's difference moved by the same step */
     uint32_t difference, step;
-    _Alignas(sizeof(ws_vector)) char end[];
 };
 
 /* Stands in front of the action of a watched compare, or of that of its low words. */
@@ -32,16 +31,22 @@ struct ws_watch_action {
     bool completes;
 };
 
-/* A stay's records: the digests of its mbarrier use, then the carried registers, then watches. */
-WS_INLINE uint32_t *ws_signal_history(const struct ws_warp_state *warp, unsigned depth)
+/* A stay's records: this, then those of the carried registers, then those of the watches. */
+struct ws_loop_record {
+    /* For each iteration, digests of its mbarrier operations and of its path. */
+    _Alignas(ws_vector) uint32_t signals[WS_HISTORY];
+    uint32_t paths[WS_HISTORY];
+};
+
+WS_INLINE struct ws_loop_record *ws_loop_record(const struct ws_warp_state *warp, unsigned depth)
 {
-    return warp->records[warp->run->record_at[depth]].lane;
+    return (struct ws_loop_record *)&warp->records[warp->run->record_at[depth]];
 }
 
 WS_INLINE struct ws_carried_record *ws_carried_records(const struct ws_warp_state *warp,
                                                        unsigned depth)
 {
-    return (struct ws_carried_record *)&warp->records[warp->run->record_at[depth] + 1];
+    return (struct ws_carried_record *)(ws_loop_record(warp, depth) + 1);
 }
 
 WS_INLINE struct ws_watch_record *ws_watch_records(const struct ws_warp_state *warp, unsigned depth)

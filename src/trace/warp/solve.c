@@ -7,15 +7,18 @@ enum {
     FIRST_TRY = 3,    /* recorded headers: two steps to compare */
     STEADY_STEPS = 8, /* after so many equal steps, believe what the code does not show */
     LANE_PATIENCE = 5,
-    STAGE_PATIENCE = STEADY_STEPS + 2,
+    STAGE_PATIENCE = STEADY_STEPS + 3,
+    MOST_PERIOD = 64,
     WORK_DRIFT = 32 /* a skip may change an iteration's work by one part in this */
 };
 
 /* How the carried registers behave. Sets are as in ws_trend. */
 struct findings {
     uint64_t irregular; /* they do not move by equal steps */
-    uint32_t period;    /* of those, or 0 */
-    uint32_t patience;  /* headers to record before giving up on a period */
+    uint32_t period;    /* common to those of them that have one */
+    uint32_t patience;  /* headers to record before giving up on the rest */
+    bool cycles;        /* all that move have one */
+    bool still;         /* some have not moved yet */
     bool approximate;
 };
 
@@ -105,38 +108,69 @@ static bool may_cycle(const struct ws_loop *loop, uint32_t index, uint64_t irreg
            !is_real(&loop->carried[carried->form == WS_CARRIED_HIGH ? carried->partner : index]);
 }
 
-static uint32_t find_period(const struct ws_warp_state *warp, unsigned depth, struct window window,
-                            uint64_t irregular)
+/* The least period of a history, or 0. What stands still has none, since it may yet move. */
+static uint32_t period_of(const uint32_t *history, struct window window)
 {
-    const struct ws_loop *loop = warp->frames[depth].loop;
-    const struct ws_carried_record *records = ws_carried_records(warp, depth);
-    struct window signals = {window.end, WS_MIN(window.count, window.end - 1)};
-
-    /* A period of 1 is not looked for: what stands still may yet move. */
-    for (uint32_t period = 2; period + loop->uses_mbarriers < window.count; period++) {
-        bool all =
-            !loop->uses_mbarriers || repeats(ws_signal_history(warp, depth), signals, period);
-        bool moves = loop->uses_mbarriers;
-
-        for (uint32_t i = 0; all && i < loop->carried_count; i++)
-            if (may_cycle(loop, i, irregular)) {
-                all = repeats(records[i].history, window, period);
-                moves |= !repeats(records[i].history, window, 1);
-            }
-        if (all && moves)
+    if (repeats(history, window, 1))
+        return 0;
+    for (uint32_t period = 2; period < window.count; period++)
+        if (repeats(history, window, period))
             return period;
-    }
     return 0;
+}
+
+static void add_period(struct findings *found, uint32_t period)
+{
+    uint32_t common = found->period;
+
+    while (period && common % period)
+        common += found->period;
+    if (common <= MOST_PERIOD)
+        found->period = common;
+    found->cycles &= period && common <= MOST_PERIOD;
+}
+
+/* The first header is left out: a register may hold anything there. */
+static void find_period(const struct ws_warp_state *warp, unsigned depth, struct findings *found)
+{
+    const struct ws_frame *frame = &warp->frames[depth];
+    const struct ws_loop *loop = frame->loop;
+    const struct ws_carried_record *records = ws_carried_records(warp, depth);
+    const struct ws_loop_record *record = ws_loop_record(warp, depth);
+    struct window window = {frame->recorded, WS_MIN(frame->recorded - 1, WS_HISTORY)};
+    uint32_t phases = loop->uses_mbarriers ? period_of(record->signals, window) : 1;
+
+    /* Mbarriers must be left in the right phase, so their period comes first. */
+    add_period(found, phases);
+    if (!phases)
+        found->patience = repeats(record->signals, window, 1) ? STAGE_PATIENCE : WS_HISTORY;
+    for (uint32_t i = 0; i < loop->carried_count; i++)
+        if (may_cycle(loop, i, found->irregular)) {
+            bool stage = is_uniform(&records[i].at_header[0], frame->lanes);
+            uint32_t period = period_of(records[i].history, window);
+
+            if (period || !repeats(records[i].history, window, 1))
+                add_period(found, period);
+            else
+                found->still = true;
+            found->patience = WS_MAX(found->patience, stage ? STAGE_PATIENCE : LANE_PATIENCE);
+        }
+    found->cycles &= !found->still || found->period > 1;
+    found->approximate |= !found->cycles;
+    if (loop->patterned) {
+        add_period(found, period_of(record->paths, window));
+        found->patience = WS_MAX(found->patience, STAGE_PATIENCE);
+    }
 }
 
 static struct findings examine(struct ws_warp_state *warp, unsigned depth)
 {
     struct ws_frame *frame = &warp->frames[depth];
     const struct ws_loop *loop = frame->loop;
-    const struct ws_carried_record *records = ws_carried_records(warp, depth);
     struct window window = {frame->recorded, WS_MIN(frame->recorded, WS_HISTORY)};
     struct findings found = {.irregular = find_irregular(warp, depth, window),
-                             .patience = loop->uses_mbarriers ? WS_HISTORY : 0,
+                             .period = 1,
+                             .cycles = true,
                              .approximate = loop->stores};
 
     memset(frame->stepping, 0, sizeof frame->stepping);
@@ -144,18 +178,14 @@ static struct findings examine(struct ws_warp_state *warp, unsigned depth)
         const struct ws_carried *carried = &loop->carried[i];
         bool regular = !(found.irregular & bit_of(i));
 
-        if (may_cycle(loop, i, found.irregular)) {
-            bool stage = is_uniform(&records[i].at_header[0], frame->lanes);
-
-            found.patience = WS_MAX(found.patience, stage ? STAGE_PATIENCE : LANE_PATIENCE);
+        if (may_cycle(loop, i, found.irregular))
             continue;
-        }
         found.approximate |= !regular || carried->flags & (WS_TREND_BENT | WS_TREND_ROUGH);
         if ((regular || (is_real(carried) && carried->accumulates)) &&
             carried->form != WS_CARRIED_HIGH && carried->form != WS_CARRIED_PREDICATE)
             frame->stepping[i / 64] |= UINT64_C(1) << i % 64;
     }
-    found.period = found.patience ? find_period(warp, depth, window, found.irregular) : 1;
+    find_period(warp, depth, &found);
     return found;
 }
 
@@ -219,7 +249,7 @@ void ws_solve_loop(struct ws_warp_state *warp, unsigned depth)
     frame->tried = frame->recorded;
 
     struct findings found = examine(warp, depth);
-    if (!found.period && frame->recorded < found.patience)
+    if (!found.cycles && frame->recorded < found.patience)
         return;
 
     uint64_t until = find_change(warp, depth, &found, &can_end);
@@ -230,6 +260,6 @@ void ws_solve_loop(struct ws_warp_state *warp, unsigned depth)
     if (until <= iteration + 1)
         return;
     frame->until = until;
-    frame->period = WS_MAX(found.period, 1);
-    frame->approximate = found.approximate || !found.period;
+    frame->period = found.period;
+    frame->approximate = found.approximate;
 }

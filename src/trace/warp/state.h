@@ -46,8 +46,9 @@ struct ws_frame {
     uint32_t period;
     bool approximate, endless, abandoned;
 
-    uint32_t idle;   /* iterations in a row that changed nothing */
-    uint32_t polled; /* the warp's digest at the last header */
+    uint32_t idle;              /* iterations in a row that changed nothing */
+    uint32_t polled, signalled; /* the warp's digests at the last header */
+    uint32_t path;              /* a digest of the branches taken since */
     uint64_t laps, lap_counts[2];
     uint64_t clock, clock_step;
 };
@@ -65,7 +66,7 @@ struct ws_warp_state {
     bool barrier_outcome;
 
     uint32_t polled;    /* a digest of what the slice loaded since the last header */
-    uint32_t signalled; /* and of the mbarriers and phases that it tested */
+    uint32_t signalled; /* a sum of digests of the mbarriers and phases that it has used */
     uint64_t laps;      /* iterations of all loops */
     uint64_t last_clock, guesses;
     uint32_t serial;
