@@ -1,13 +1,15 @@
 #include "walk.h"
 
+#include <stdlib.h>
 #include <string.h>
 
-enum { MOST_WARPS = 32 };
+enum { MOST_PERIOD = 16 };
 
 struct walker {
     struct ws_warp *warp;
     uint64_t tallies[TALLIES];
-    uint64_t at_header[WS_MAX_LOOP_DEPTH][TALLIES], last_lap[WS_MAX_LOOP_DEPTH][TALLIES];
+    uint64_t at_header[WS_MAX_LOOP_DEPTH][TALLIES], laps[WS_MAX_LOOP_DEPTH][MOST_PERIOD][TALLIES];
+    unsigned lap_count[WS_MAX_LOOP_DEPTH];
 };
 
 warpsim_status walk_open(struct walk *walk, const struct ws_kernel *kernel, const uint64_t grid[3],
@@ -31,11 +33,13 @@ warpsim_status walk_open(struct walk *walk, const struct ws_kernel *kernel, cons
     WS_TRY(ws_program_new(kernel, &walk->program, &walk->error));
     WS_TRY(ws_run_new(walk->program, &arch, &walk->launch, &walk->run, &walk->error));
     walk->block = ws_block_new(walk->run);
-    return walk->block ? WARPSIM_OK : ws_no_memory(&walk->error);
+    walk->walkers = calloc((block[0] * block[1] * block[2] + 31) / 32, sizeof *walk->walkers);
+    return walk->block && walk->walkers ? WARPSIM_OK : ws_no_memory(&walk->error);
 }
 
 void walk_release(struct walk *walk)
 {
+    free(walk->walkers);
     ws_run_free(walk->run);
     ws_program_free(walk->program);
     ws_launch_release(&walk->launch);
@@ -43,7 +47,8 @@ void walk_release(struct walk *walk)
 
 static void count_access(struct walk *walk, uint64_t *tallies, const struct ws_access *access)
 {
-    bool loads = access->kind == WS_ACCESS_LOAD || access->kind == WS_ACCESS_COPY;
+    bool loads =
+        access->lanes && (access->kind == WS_ACCESS_LOAD || access->kind == WS_ACCESS_COPY);
 
     if (access->space == WS_SPACE_SHARED || access->kind == WS_ACCESS_COPY)
         tallies[SHARED_WAVEFRONTS] += access->wavefronts;
@@ -60,6 +65,19 @@ static void count_access(struct walk *walk, uint64_t *tallies, const struct ws_a
             (access->lines[0].number * WS_LINE_BYTES - ws_buffer_address(access->buffer - 1)) /
                 WS_SECTOR_BYTES +
             (unsigned)__builtin_ctz(access->lines[0].sectors);
+}
+
+static void count_skipped(struct walker *walker, unsigned depth, uint64_t count, uint64_t period)
+{
+    for (unsigned back = 1; back <= period; back++)
+        for (unsigned i = 0; i < TALLIES; i++) {
+            uint64_t more = count / period *
+                            walker->laps[depth][(walker->lap_count[depth] - back) % MOST_PERIOD][i];
+
+            walker->tallies[i] += more;
+            for (unsigned inner = depth; inner < WS_MAX_LOOP_DEPTH; inner++)
+                walker->at_header[inner][i] += more;
+        }
 }
 
 /* Warps that synchronise skip together, and the others alone. */
@@ -81,17 +99,13 @@ static void try_skip(struct walk *walk, struct walker *first, struct walker *end
         approximate |= outlook.approximate;
         walk->endless |= outlook.endless;
     }
-    count -= count % period;
+    count = period <= MOST_PERIOD ? count - count % period : 0;
     for (struct walker *walker = first; count && walker < end; walker++) {
         if (walker->warp->exited)
             continue;
         ws_loop_skip(walker->warp, depth, count);
         walk->approximate |= approximate;
-        for (unsigned i = 0; i < TALLIES; i++) {
-            walker->tallies[i] += count * walker->last_lap[depth][i];
-            for (unsigned inner = depth; inner < WS_MAX_LOOP_DEPTH; inner++)
-                walker->at_header[inner][i] += count * walker->last_lap[depth][i];
-        }
+        count_skipped(walker, depth, count, period);
     }
 }
 
@@ -99,9 +113,10 @@ static void end_lap(struct walk *walk, struct walker *walker, struct walker *all
 {
     unsigned depth = walker->warp->depth - 1U;
     const struct ws_loop_visit *loop = &walker->warp->loops[depth];
+    uint64_t *lap = walker->laps[depth][walker->lap_count[depth]++ % MOST_PERIOD];
 
     for (unsigned i = 0; i < TALLIES; i++) {
-        walker->last_lap[depth][i] = walker->tallies[i] - walker->at_header[depth][i];
+        lap[i] = walker->tallies[i] - walker->at_header[depth][i];
         walker->at_header[depth][i] = walker->tallies[i];
     }
     if (walk->budget && walk->ran > walk->budget)
@@ -132,12 +147,14 @@ warpsim_status walk_block(struct walk *walk, uint64_t index)
     const uint64_t *size = walk->launch.block;
     const bool *plain = ws_program_plain(walk->program);
     unsigned warps = (unsigned)(size[0] * size[1] * size[2] + 31) / 32;
-    struct walker walkers[MOST_WARPS];
+    struct walker *walkers = walk->walkers;
     struct ws_step step;
 
     ws_block_start(walk->block, index, 0);
-    for (unsigned i = 0; i < warps; i++)
-        walkers[i] = (struct walker){.warp = ws_block_warp(walk->block, i)};
+    for (unsigned i = 0; i < warps; i++) {
+        walkers[i].warp = ws_block_warp(walk->block, i);
+        memset(walkers[i].tallies, 0, sizeof walkers[i].tallies);
+    }
     for (bool moved = true; moved;) {
         moved = false;
         for (struct walker *walker = walkers; walker < walkers + warps; walker++) {

@@ -19,13 +19,14 @@ enum tally {
 
 struct walk {
     /* Set by the caller. */
-    bool skips;      /* iterations that the outlook allows, counted as like the one before */
+    bool skips;      /* iterations that the outlook allows, counted as like those before */
     uint64_t budget; /* instructions, after which every loop is abandoned; 0: none */
 
     warpsim_launch launch;
     struct ws_program *program;
     struct ws_run *run;
     struct ws_block *block;
+    struct walker *walkers;
     warpsim_error error;
 
     uint64_t tallies[TALLIES];

@@ -25,20 +25,25 @@ static struct ws_site describe_site(struct ws_program *program, const struct ws_
     const struct ws_insn *insn = &program->kernel->insns[pc];
     enum ws_role role = flow->roles[pc];
 
+    struct ws_origin origin = {0};
+
+    if (ws_role_accesses(role))
+        origin = ws_address_origin(slice, pc);
     while (loop && loop->depth >= WS_MAX_LOOP_DEPTH)
         loop = loop->parent;
     if (node->computes)
         program->spaces_kept |= ws_spaces_read(insn, role) | ws_spaces_written(insn, role);
     program->has_mbarriers |= role == WS_ROLE_MBARRIER;
-    return (struct ws_site){
-        .loop = loop,
-        .steers = node->steers,
-        .function = (uint16_t)block->function,
-        .role = (uint8_t)role,
-        .computes = node->computes,
-        .via_memory = node->via_memory,
-        .gathers = ws_role_accesses(role) && ws_address_origin(slice, pc).loaded,
-        .starts_function = pc == flow->blocks[flow->functions[block->function].entry].first};
+    return (struct ws_site){.loop = loop,
+                            .steers = node->steers,
+                            .function = (uint16_t)block->function,
+                            .role = (uint8_t)role,
+                            .computes = node->computes,
+                            .via_memory = node->via_memory,
+                            .gathers = origin.loaded,
+                            .common = !origin.personal,
+                            .starts_function =
+                                pc == flow->blocks[flow->functions[block->function].entry].first};
 }
 
 static bool describe(struct ws_program *program, const struct ws_slice *slice)

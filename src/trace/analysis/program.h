@@ -13,6 +13,7 @@ struct ws_site {
     bool computes : 1; /* its results, or what it stores, are in the slice */
     bool via_memory : 1;
     bool gathers : 1;
+    bool common : 1;  /* every thread of the grid has the same address */
     bool crosses : 1; /* the next instruction is a header, in another loop, or past the end */
     bool starts_function : 1;
 };

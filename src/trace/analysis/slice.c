@@ -30,8 +30,12 @@ static struct ws_origin origin_of(const struct ws_slice *slice, const struct ws_
 
     if (node->kind == WS_NODE_INSN && ws_role_accesses(role))
         return (struct ws_origin){.pointers = insn->access_bytes >= POINTER_BYTES ? UINT64_MAX : 0,
-                                  .loaded = role != WS_ROLE_CONSTANT};
+                                  .loaded = role != WS_ROLE_CONSTANT,
+                                  .personal = true};
     if (node->kind == WS_NODE_INSN) {
+        const struct ws_operand *special = ws_operand_of_kind(insn, WS_OPERAND_SPECIAL, 0);
+
+        origin.personal = special && special->value != WS_SR_ZERO;
         added = ws_linearity_of(insn).added;
         for (unsigned nth = 0; nth < 3 && ws_source(insn, nth); nth++)
             if (added >> nth & 1)
@@ -39,6 +43,7 @@ static struct ws_origin origin_of(const struct ws_slice *slice, const struct ws_
     }
     WS_EACH_EDGE (edge, graph, node) {
         origin.loaded |= slice->origins[edge->from].loaded;
+        origin.personal |= edge->use != WS_USE_GUARD && slice->origins[edge->from].personal;
         if (node->kind != WS_NODE_INSN || edge->sources & added)
             origin.pointers |= slice->origins[edge->from].pointers;
     }
@@ -59,7 +64,8 @@ static void trace_origins(struct ws_slice *slice)
                 continue;
 
             struct ws_origin origin = origin_of(slice, node);
-            changed |= origin.pointers != old->pointers || origin.loaded != old->loaded;
+            changed |= origin.pointers != old->pointers || origin.loaded != old->loaded ||
+                       origin.personal != old->personal;
             *old = origin;
         }
     }
@@ -74,6 +80,7 @@ struct ws_origin ws_address_origin(const struct ws_slice *slice, uint32_t pc)
         if (edge->use == WS_USE_ADDRESS) {
             origin.pointers |= slice->origins[edge->from].pointers;
             origin.loaded |= slice->origins[edge->from].loaded;
+            origin.personal |= slice->origins[edge->from].personal;
         }
     return origin;
 }

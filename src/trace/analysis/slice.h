@@ -8,6 +8,7 @@
 struct ws_origin {
     uint64_t pointers; /* a bit for each 8 bytes of parameters that may be its base address */
     bool loaded;
+    bool personal; /* it differs between threads or blocks */
 };
 
 struct ws_slice {

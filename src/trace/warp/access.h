@@ -12,6 +12,7 @@ struct ws_transfer {
     struct ws_target flag;     /* an atomic's predicate */
     uint8_t operation, number; /* an atomic's */
     bool extends_sign, transposes;
+    bool draws_tickets; /* from a counter that the whole grid shares */
 };
 
 struct ws_access_action {

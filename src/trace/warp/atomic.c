@@ -31,6 +31,10 @@ void ws_bind_atomic(const struct ws_binder *binder, struct ws_transfer *transfer
         transfer->number = REAL;
     else if (ws_has_modifier(insn, WS_MOD_RN))
         transfer->number = PACKED;
+    transfer->draws_tickets = binder->run->sampled && binder->site->common &&
+                              transfer->number <= SIGNED &&
+                              (transfer->operation == ADD || transfer->operation == INC) &&
+                              transfer->results[0] != WS_SLOT_DISCARD;
     transfer->flag = ws_bind_target(binder, ws_result(insn, true), 0);
 }
 
@@ -140,12 +144,63 @@ static uint64_t update(const struct ws_access_action *atomic, struct ws_warp_sta
     return old;
 }
 
+static struct ws_tickets *tickets_at(struct ws_block *block, uint64_t address)
+{
+    for (uint32_t i = 0; i < block->counters_used; i++)
+        if (block->tickets[i].address == address)
+            return &block->tickets[i];
+
+    struct ws_tickets *tickets =
+        &block->tickets[WS_MIN(block->counters_used, WS_TICKET_COUNTERS - 1)];
+    block->counters_used += block->counters_used < WS_TICKET_COUNTERS;
+    *tickets = (struct ws_tickets){.address = address};
+    return tickets;
+}
+
+/* A sampled block would have a work queue or an output list to itself, so it is given only the
+ * numbers that it would get if all blocks drew in turn. */
+static void draw_tickets(const struct ws_access_action *atomic, struct ws_warp_state *warp,
+                         uint32_t lanes)
+{
+    const struct ws_transfer *transfer = atomic->transfer;
+    struct ws_run *run = warp->run;
+    ws_vector *registers = warp->registers.slots;
+    uint64_t address = ws_address_in(warp, &atomic->address, ws_first_lane(lanes));
+    uint64_t amounts[WS_LANES], next = 0, wanted = 0;
+    struct ws_tickets *tickets = tickets_at(warp->block, address);
+    bool counts = transfer->operation == INC;
+
+    ws_remark_contents(
+        run, ws_contents_load(run->contents, address, &next, WS_MIN(atomic->bytes, sizeof next)),
+        address, atomic->action.pc);
+    ws_remark(run, WS_REMARK_TICKETS, 0, atomic->action.pc);
+    WS_EACH_BIT (i, lanes) {
+        amounts[i] = operand_in(warp, transfer->sources, atomic->bytes >= 8, i);
+        wanted += counts ? 1 : amounts[i];
+    }
+    next +=
+        tickets->drawn * run->grid[0] * run->grid[1] * run->grid[2] + warp->block->index * wanted;
+    tickets->drawn += wanted;
+    WS_EACH_BIT (i, lanes) {
+        registers[transfer->results[0]].lane[i] =
+            (uint32_t)(counts ? next % ((uint32_t)amounts[i] + UINT64_C(1)) : next);
+        registers[transfer->results[1]].lane[i] = (uint32_t)(next >> 32);
+        next += counts ? 1 : amounts[i];
+    }
+    warp->polled = ws_digest(warp->polled, (uint32_t)next);
+}
+
 void ws_update_values(const struct ws_access_action *atomic, struct ws_warp_state *warp,
                       enum ws_space space, uint32_t lanes)
 {
     const struct ws_transfer *transfer = atomic->transfer;
     ws_vector *registers = warp->registers.slots;
     uint32_t succeeded = 0;
+
+    if (transfer->draws_tickets && space == WS_SPACE_GLOBAL) {
+        draw_tickets(atomic, warp, lanes);
+        return;
+    }
 
     WS_EACH_BIT (i, lanes) {
         uint64_t value = operand_in(warp, transfer->sources, atomic->bytes >= 8, i);

@@ -85,7 +85,7 @@ void ws_block_start(struct ws_block *block, uint64_t index, uint32_t seat)
     block->waiting = block->released = 0;
     WS_EACH_BIT (i, block->barriers_used)
         block->barriers[i] = (struct ws_barrier){0};
-    block->barriers_used = 0;
+    block->barriers_used = block->counters_used = 0;
     if (run->program->has_mbarriers)
         memset(block->mbarriers, 0, WS_MBARRIERS * sizeof *block->mbarriers);
     for (uint32_t i = 0; i < run->warps; i++)

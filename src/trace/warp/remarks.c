@@ -134,6 +134,8 @@ static const char *const sayings[WS_REMARK_KINDS] = {
                              "as dense, and as large as its mbarrier expects.",
     [WS_REMARK_CLUSTER] = "works across a cluster. Each block runs alone: a cluster barrier joins "
                           "only its own warps, and other blocks' shared memory is its own.",
+    [WS_REMARK_TICKETS] = "draws from a counter that all blocks share. They are taken to draw in "
+                          "turn, each as much as the others.",
     [WS_REMARK_CLOCK] = "reads a clock that steers the kernel; a timer is taken to count cycles.",
 };
 

@@ -35,6 +35,7 @@ enum ws_remark_kind {
     WS_REMARK_TENSOR_MAP,
     WS_REMARK_CLUSTER,
     WS_REMARK_CLOCK,
+    WS_REMARK_TICKETS,
     WS_REMARK_KINDS
 };
 
@@ -55,6 +56,7 @@ struct ws_run {
     const struct ws_action **actions; /* by pc */
     struct ws_shape_cache *shapes;
 
+    bool sampled; /* some blocks may never run */
     uint64_t grid[3];
     uint32_t block[3], threads, warps, sms;
     ws_vector *thread_ids;                   /* x, y and z for each warp */

@@ -57,6 +57,14 @@ static WS_HANDLER(run_place)
     return 0;
 }
 
+static bool ends_by_clock(const struct ws_loop *loop)
+{
+    for (uint32_t i = 0; loop && i < loop->watch_count; i++)
+        if (loop->watches[i].exits && loop->watches[i].flags & WS_TREND_ROUGH)
+            return true;
+    return false;
+}
+
 static WS_HANDLER(run_clock)
 {
     uint64_t now = WS_MAX(warp->view.clock, warp->last_clock + CLOCK_READ_CYCLES);
@@ -65,7 +73,7 @@ static WS_HANDLER(run_clock)
     warp->last_clock = now;
     ws_set_all(warp, SPECIAL->low, lanes, (uint32_t)(high ? now >> 32 : now));
     ws_set_all(warp, SPECIAL->high, lanes, (uint32_t)(now >> 32));
-    if (warp->view.depth)
+    if (ends_by_clock(warp->loop))
         ws_remark(warp->run, WS_REMARK_CLOCK, 0, action->pc);
     return 0;
 }

@@ -10,6 +10,7 @@ enum {
     WS_CLUSTER_BARRIER = 16, /* after the block's own */
     WS_BLOCK_BARRIERS,
     WS_MBARRIERS = 128,
+    WS_TICKET_COUNTERS = 4,
     WS_MAX_BLOCK_WARPS = 32
 };
 
@@ -91,6 +92,11 @@ struct ws_mbarrier {
     bool phase, tiles_came;
 };
 
+/* What a block has drawn from a counter that the whole grid shares. */
+struct ws_tickets {
+    uint64_t address, drawn;
+};
+
 struct ws_block {
     struct ws_run *run;
     uint64_t index;
@@ -100,6 +106,8 @@ struct ws_block {
     uint8_t *shared;
     struct ws_mbarrier *mbarriers;
     struct ws_warp_state *warps;
+    uint32_t counters_used;
+    struct ws_tickets tickets[WS_TICKET_COUNTERS];
     struct ws_barrier barriers[WS_BLOCK_BARRIERS];
 };
 
