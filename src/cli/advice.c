@@ -1,6 +1,7 @@
 #include "cli/advice.h"
 
 #include "report/format.h"
+#include "report/lines.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -74,51 +75,68 @@ static void offer(struct adviser *adviser, const char *change, const char *subje
     WS_APPEND(adviser->arena, adviser->base->advice, adviser->base->advice_count, advice);
 }
 
-static bool has_bank_conflicts(const warpsim_instruction *instruction)
+/* How much of each cost an instruction has, on a scale of its own. */
+static double conflicts_of(const warpsim_instruction *instruction)
 {
-    return instruction->wavefronts > 1.05 * instruction->ideal_wavefronts;
+    return instruction->wavefronts - 1.05 * instruction->ideal_wavefronts;
 }
 
-static bool is_scattered(const warpsim_instruction *instruction)
+static double scatter_of(const warpsim_instruction *instruction)
 {
-    return instruction->sectors > 1.05 * instruction->ideal_sectors;
+    return instruction->sectors - 1.05 * instruction->ideal_sectors;
 }
 
-static bool is_atomic(const warpsim_instruction *instruction)
+static double atomics_of(const warpsim_instruction *instruction)
 {
-    return instruction->text &&
-           (strcasestr(instruction->text, "atom") || strstr(instruction->text, "RED"));
+    const char *text = instruction->text ? instruction->text : "";
+
+    return strstr(text, "ATOM") || strstr(text, "RED") ? instruction->active_lanes : 0;
+}
+
+/* NULL if no instruction has that cost. */
+static const warpsim_instruction *worst_by(const warpsim_result *result,
+                                           double (*cost_of)(const warpsim_instruction *))
+{
+    const warpsim_instruction *worst = NULL, *next;
+    double most = 0;
+
+    for (size_t i = 0; (next = warpsim_result_instruction(result, i)); i++) {
+        if (cost_of(next) * next->executions > most) {
+            most = cost_of(next) * next->executions;
+            worst = next;
+        }
+    }
+    return worst;
 }
 
 static void try_removing_costs(struct adviser *adviser)
 {
     static const struct {
         warpsim_what_if flag;
-        bool (*applies)(const warpsim_instruction *);
-        const char *change, *subject;
+        double (*cost_of)(const warpsim_instruction *);
+        const char *change, *condition;
     } costs[] = {
-        {WARPSIM_IF_NO_BANK_CONFLICTS, has_bank_conflicts, "bank_conflicts",
-         "Without its bank conflicts in shared memory, the launch"},
-        {WARPSIM_IF_COALESCED, is_scattered, "coalescing",
-         "With its global accesses coalesced, the launch"},
-        {WARPSIM_IF_NO_ATOMIC_CONTENTION, is_atomic, "atomics",
-         "Without contention among its atomics, the launch"},
+        {WARPSIM_IF_NO_BANK_CONFLICTS, conflicts_of, "bank_conflicts",
+         "Without its bank conflicts"},
+        {WARPSIM_IF_COALESCED, scatter_of, "coalescing", "With its global accesses coalesced"},
+        {WARPSIM_IF_NO_ATOMIC_CONTENTION, atomics_of, "atomics",
+         "Without contention among its atomics"},
     };
 
     for (size_t i = 0; i < WS_COUNT(costs); i++) {
-        const warpsim_instruction *instruction;
+        const warpsim_instruction *worst = worst_by(adviser->base->result, costs[i].cost_of);
 
-        for (size_t j = 0; (instruction = warpsim_result_instruction(adviser->base->result, j));
-             j++)
-            if (instruction->executions > 0 && costs[i].applies(instruction))
-                break;
-        if (!instruction)
+        if (!worst)
             continue;
 
         warpsim_launch *variant = new_variant(adviser);
         warpsim_launch_set(variant, WARPSIM_OPT_WHAT_IF, costs[i].flag, NULL);
         struct outcome outcome = simulate(adviser, variant);
-        offer(adviser, costs[i].change, costs[i].subject, &outcome, "");
+        struct ws_line line = ws_line_of(worst, true);
+        offer(adviser, costs[i].change,
+              ws_format(adviser->arena, "%s (the worst at %s), the launch", costs[i].condition,
+                        ws_line_place(adviser->arena, &line)),
+              &outcome, "");
     }
 }
 

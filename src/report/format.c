@@ -107,7 +107,7 @@ struct ws_text ws_counted(double count, const char *noun)
 struct ws_text ws_waves_text(double waves)
 {
     if (waves >= 100)
-        return ws_count_text(waves);
+        return waves < 1000 ? text_of("%.1f", waves) : ws_count_text(waves);
     return waves < 0.01 ? ws_number_text(waves, 1) : text_of("%.2f", waves);
 }
 

@@ -32,7 +32,7 @@ struct ws_words ws_read_source(struct ws_arena *arena, const char *path)
     return lines;
 }
 
-static struct ws_line line_of(const warpsim_instruction *instruction, bool source)
+struct ws_line ws_line_of(const warpsim_instruction *instruction, bool source)
 {
     source = source && instruction->line && instruction->file;
     return (struct ws_line){.file = source ? instruction->file : NULL,
@@ -134,7 +134,7 @@ struct ws_lines ws_gather_lines(struct ws_arena *arena, const warpsim_result *re
 
     for (const warpsim_instruction *next;
          (next = warpsim_result_instruction(result, lines.count));) {
-        WS_APPEND(arena, lines.items, lines.count, line_of(next, source));
+        WS_APPEND(arena, lines.items, lines.count, ws_line_of(next, source));
         lines.of_source |= lines.items[lines.count - 1].file != NULL;
     }
     if (lines.of_source)

@@ -23,6 +23,7 @@ struct ws_lines {
     bool of_source;
 };
 
+struct ws_line ws_line_of(const warpsim_instruction *instruction, bool source);
 /* In the order of the code. With `source`, by source line if there is line information. */
 struct ws_lines ws_gather_lines(struct ws_arena *arena, const warpsim_result *result, bool source);
 /* At most `most`, the costliest first. */

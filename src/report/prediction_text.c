@@ -150,7 +150,7 @@ void ws_prediction_print(FILE *out, const struct ws_prediction *prediction)
                    ws_format(&arena, "%s (warps on each scheduler of the busiest SM)",
                              ws_schedulers_phrase(&arena, result)));
     ws_print_field(out, "Waves",
-                   ws_format(&arena, "%s: %s",
+                   ws_format(&arena, "%s (%s)",
                              ws_waves_text(ws_metric(prediction, WARPSIM_WAVES)).text,
                              ws_waves_phrase(&arena, prediction)));
     if (!prediction->explained)

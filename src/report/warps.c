@@ -68,7 +68,8 @@ struct ws_warp_lives ws_lay_out_warps(struct ws_arena *arena, const warpsim_resu
         while (life->row < *rows && busy_until[life->row] > life->start_us)
             life->row++;
         busy_until[life->row] = life->end_us;
-        *rows = WS_MAX(*rows, life->row + 1);
+        life->opens_row = life->row == *rows;
+        *rows += life->opens_row;
     }
     for (size_t i = 0; i < lives.schedulers; i++)
         lives.rows[i] = WS_MAX(lives.rows[i], 1);

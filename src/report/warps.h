@@ -4,12 +4,15 @@
 
 #include "report/memory.h"
 
+#include <stdbool.h>
+
 struct ws_warp_life {
     const warpsim_span *const *spans; /* in order of time */
     size_t span_count;
     double start_us, end_us;
     uint32_t scheduler;
     size_t row; /* within its scheduler; warps that follow each other share one */
+    bool opens_row;
 };
 
 struct ws_warp_lives {

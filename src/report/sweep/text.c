@@ -87,17 +87,19 @@ static bool is_dimension(const struct ws_sweep_axis *axis)
     return strncmp(axis->name, "grid.", 5) == 0 || strncmp(axis->name, "block.", 6) == 0;
 }
 
-/* Of a compiler's message, the line that tells what is wrong. */
+/* From the word "error" of a compiler's message, or CUDA's name for a launch error, to the end of
+ * that line. */
 static const char *brief_failure(struct ws_arena *arena, const char *failure)
 {
-    const char *error = strchr(failure, '\n') ? strstr(failure, "error") : NULL;
+    const char *error = strstr(failure, strchr(failure, '\n') ? "error" : "cudaError");
     const char *start = error ? error : failure;
 
     return ws_shortened(arena, ws_trimmed(arena, start, strcspn(start, "\n")), WIDEST_FAILURE);
 }
 
-static void add_row(struct ws_table *table, const struct ws_sweep *sweep, const struct ws_row *row)
+static void add_row(struct ws_table *table, const struct ws_sweep *sweep, size_t place)
 {
+    const struct ws_row *row = sweep->ranked[place];
     const double *metrics = row->metrics;
 
     ws_table_cell(table, "%s", row->rank ? ws_count_text((double)row->rank).text : "-");
@@ -107,8 +109,12 @@ static void add_row(struct ws_table *table, const struct ws_sweep *sweep, const 
     ws_table_cell(table, "%s", ws_dims_text(row->grid).text);
     ws_table_cell(table, "%s", ws_dims_text(row->block).text);
     if (row->status != WARPSIM_OK) {
-        ws_table_span(table, ws_format(&table->arena, "%s: %s", ws_status_label(row->status),
-                                       brief_failure(&table->arena, row->failure)));
+        bool repeats =
+            place > sweep->answered && strcmp(row->failure, sweep->ranked[place - 1]->failure) == 0;
+
+        ws_table_span(table,
+                      ws_format(&table->arena, "%s: %s", ws_status_label(row->status),
+                                repeats ? "likewise" : brief_failure(&table->arena, row->failure)));
         return;
     }
     ws_table_cell(table, "%s", ws_row_time_text(row).text);
@@ -136,7 +142,7 @@ struct ws_table ws_sweep_table(const struct ws_sweep *sweep, size_t most)
     ws_table_column(&table, "", WS_LEFT);
     for (size_t i = 0; i < sweep->row_count; i++)
         if ((i < sweep->answered ? i : i - sweep->answered) < most)
-            add_row(&table, sweep, sweep->ranked[i]);
+            add_row(&table, sweep, i);
     return table;
 }
 

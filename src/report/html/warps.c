@@ -1,10 +1,10 @@
-/* Warps on their schedulers and blocks on their SMs, over time. */
+/* Warps on their schedulers, over time. */
+#include "report/warps.h"
 #include "report/format.h"
 #include "report/html/chart.h"
 #include "report/html/reports.h"
 #include "report/html/sections.h"
 #include "report/phrases.h"
-#include "report/warps.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -12,7 +12,13 @@
 
 enum { CHART_MARGINS = WS_CHART_TOP + WS_CHART_BOTTOM };
 enum { LABELS_WIDTH = 178, GROUP_GAP = 10, LEAST_GROUP = 16, TEXT_HEIGHT = 15 };
-enum { PICTURE_WIDTH = 760, LEGEND_HEIGHT = 28, LETTER_WIDTH = 7, LABELLED_WIDTH = 360 };
+enum {
+    PICTURE_WIDTH = 760,
+    LEGEND_HEIGHT = 28,
+    LETTER_WIDTH = 7,
+    LABELLED_WIDTH = 360,
+    SHOWN_WAVES = 4
+};
 
 struct warp_chart {
     struct ws_chart chart;
@@ -24,10 +30,26 @@ struct warp_chart {
     struct ws_words stalls; /* those that are drawn */
 };
 
-static struct ws_axis time_axis(double end_us)
+/* Over many waves a warp would be a speck, so the picture ends after the first few. */
+static void choose_window(struct warp_chart *warps)
 {
-    return (struct ws_axis){
-        .label = "Time since the launch", .most = end_us, .unit = WS_AXIS_MICROSECONDS};
+    const struct ws_warp_life *lives = warps->lives.items;
+    double first_wave = 0, shown = 0, all = 0;
+
+    for (size_t i = 0; i < warps->lives.count; i++)
+        if (lives[i].opens_row && lives[i].row == 0)
+            first_wave = fmax(first_wave, lives[i].end_us);
+    for (size_t i = 0; i < warps->lives.count; i++) {
+        all = fmax(all, lives[i].end_us);
+        if (lives[i].start_us <= SHOWN_WAVES * first_wave)
+            shown = fmax(shown, lives[i].end_us);
+    }
+    bool cropped = shown < all / 2;
+    warps->chart.x =
+        (struct ws_axis){.label = cropped ? "Time since the launch (only its start is shown)"
+                                          : "Time since the launch",
+                         .most = cropped ? shown : all,
+                         .unit = WS_AXIS_MICROSECONDS};
 }
 
 static double group_height(const struct warp_chart *warps, size_t scheduler)
@@ -39,21 +61,18 @@ static void lay_out(struct warp_chart *warps, FILE *out, double width,
                     const struct ws_prediction *prediction)
 {
     const warpsim_result *result = prediction->result;
-    double end_us = 0;
+
     size_t rows = 0;
 
     *warps = (struct warp_chart){.launch = prediction->launch, .result = result};
     warps->lives = ws_lay_out_warps(&warps->arena, result);
-    for (size_t i = 0; i < warps->lives.count; i++)
-        end_us = fmax(end_us, warps->lives.items[i].end_us);
+
     for (size_t i = 0; i < warps->lives.schedulers; i++)
         rows += warps->lives.rows[i];
     warps->row_height = fmax(fmin(420.0 / (double)WS_MAX(rows, 1), 30), 6);
-    warps->chart = (struct ws_chart){.out = out,
-                                     .width = width,
-                                     .height = CHART_MARGINS,
-                                     .x = time_axis(end_us),
-                                     .left = LABELS_WIDTH};
+    warps->chart = (struct ws_chart){
+        .out = out, .width = width, .height = CHART_MARGINS, .left = LABELS_WIDTH};
+    choose_window(warps);
     for (size_t i = 0; i < warps->lives.schedulers; i++)
         warps->chart.height += group_height(warps, i);
 }
@@ -128,7 +147,8 @@ static void draw_warps(struct warp_chart *warps)
                     crowded ? "end bad strong small" : "end muted small",
                     ws_counted(count, "warp").text);
         for (; life < end && life->scheduler == i; life++)
-            draw_life(warps, life, top);
+            if (life->end_us <= warps->chart.x.most)
+                draw_life(warps, life, top);
         top += height + GROUP_GAP;
     }
     ws_chart_end(&warps->chart);
@@ -197,53 +217,4 @@ void ws_prediction_picture(FILE *out, const struct ws_prediction *prediction)
     }
     ws_svg_end(out);
     ws_arena_free(&warps.arena);
-}
-
-static void draw_block(const struct ws_chart *chart, const warpsim_span *span, double slots,
-                       double wave, struct ws_arena *arena)
-{
-    double top = ws_chart_y(chart, span->sm), row = ws_chart_y(chart, span->sm + 1) - top;
-    double height = row * (row > 6 ? 0.85 : 1) / slots;
-    double x = ws_chart_x(chart, span->start_us), width = ws_chart_x(chart, span->end_us) - x;
-
-    ws_svg_box(chart->out, x, top + span->slot * height, fmax(width - (width > 4), 0.5),
-               fmax(height - (height > 4), 0.3),
-               ws_colour((size_t)((double)span->block / wave) % 4),
-               ws_format(arena, "SM %u: %s", span->sm, ws_blocks_phrase(arena, span)));
-}
-
-void ws_blocks_section(FILE *out, const struct ws_prediction *prediction)
-{
-    double sms = warpsim_arch_number(prediction->arch, "sms"), slots = 1, end_us = 0;
-    struct ws_arena arena = {0};
-    const warpsim_span *span;
-
-    for (size_t i = 0; (span = warpsim_result_block_span(prediction->result, i)); i++) {
-        slots = fmax(slots, span->slot + 1);
-        end_us = fmax(end_us, span->end_us);
-    }
-    if (end_us <= 0)
-        return;
-
-    struct ws_chart chart = {.out = out,
-                             .width = WS_PAGE_WIDTH,
-                             .height = CHART_MARGINS + fmin(sms * fmax(14, 3 * slots), 400),
-                             .x = time_axis(end_us),
-                             .y = {.least = sms, .most = 0}};
-    ws_page_section(
-        out, "Blocks and waves over the SMs",
-        ws_format(
-            &arena,
-            "%s. A bar is a block, or a run of blocks, coloured by the wave in which it starts.",
-            ws_waves_phrase(&arena, prediction)));
-    ws_chart_begin(&chart, "Blocks on the SMs, over time");
-
-    double row = ws_chart_y(&chart, 1) - ws_chart_y(&chart, 0);
-    for (size_t sm = 0; (double)sm < sms; sm += (size_t)ceil(TEXT_HEIGHT / (row + 1)))
-        ws_svg_text(out, chart.left - 6, ws_chart_y(&chart, (double)sm) + row / 2 + 3,
-                    "end muted small", ws_format(&arena, "SM %zu", sm));
-    for (size_t i = 0; (span = warpsim_result_block_span(prediction->result, i)); i++)
-        draw_block(&chart, span, slots, sms * ws_metric(prediction, WARPSIM_BLOCKS_PER_SM), &arena);
-    ws_chart_end(&chart);
-    ws_arena_free(&arena);
 }
