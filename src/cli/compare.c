@@ -181,7 +181,7 @@ static warpsim_status predict_side(struct sides *sides, size_t side,
     WS_TRY(warpsim_launch_set(setup->launch, WARPSIM_OPT_EXPLAIN, 1, err));
     WS_TRY(warpsim_launch_set(setup->launch, WARPSIM_OPT_TIMELINE,
                               !!output_option(sides, WS_OPTION_HTML), err));
-    WS_TRY(warpsim_predict(setup->arch, setup->kernel, setup->launch, &sides->results[side], err));
+    WS_TRY(ws_setup_predict(setup, &sides->results[side], err));
     *prediction = ws_describe(request, &request->arena, setup->arch, setup->kernel, setup->launch,
                               sides->results[side]);
     return WARPSIM_OK;

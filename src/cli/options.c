@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { FIRST_SHARED_KEY = 0x100, MOST_OPTIONS = 64 };
+enum { KEY_USAGE = 1, FIRST_SHARED_KEY = 0x100, MOST_OPTIONS = 64 };
 enum section { OUTPUT = 1, GPU, CODE, LAUNCH, HELP = -1 };
 
 #define KEY(option) (FIRST_SHARED_KEY + WS_OPTION_##option)
@@ -66,6 +66,7 @@ static const struct {
         "Simulate at most N warp instructions", LAUNCH}},
 
     {0, {"help", 'h', NULL, 0, "Show this help", HELP}},
+    {0, {"usage", KEY_USAGE, NULL, OPTION_HIDDEN, NULL, HELP}}, /* argp's messages offer it */
     {0, {"version", 'V', NULL, 0, "Show the version", HELP}},
     /* clang-format on */
 };
@@ -121,7 +122,7 @@ static error_t take_option(int key, char *value, struct argp_state *state)
 {
     struct parse *parse = state->input;
 
-    if (key == 'h') {
+    if (key == 'h' || key == KEY_USAGE) {
         argp_state_help(state, stdout, ARGP_HELP_STD_HELP);
     } else if (key == 'V') {
         printf("warpsim %s\n", warpsim_version());

@@ -93,7 +93,7 @@ static warpsim_status predict(struct ws_request *request, const struct wishes *w
 
     WS_TRY(warpsim_launch_set(setup->launch, WARPSIM_OPT_EXPLAIN, why || timeline, err));
     WS_TRY(warpsim_launch_set(setup->launch, WARPSIM_OPT_TIMELINE, timeline, err));
-    WS_TRY(warpsim_predict(setup->arch, setup->kernel, setup->launch, &result, err));
+    WS_TRY(ws_setup_predict(setup, &result, err));
 
     struct ws_prediction prediction =
         ws_describe(request, &request->arena, setup->arch, setup->kernel, setup->launch, result);

@@ -6,6 +6,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+enum { LONGEST_SIGNATURE = 400 };
+
 static warpsim_status split_assignment(const char *option, const char *text, struct ws_arena *arena,
                                        const char **name, const char **value, warpsim_error *err)
 {
@@ -162,8 +164,8 @@ static warpsim_status set_shape(struct ws_combination *combination, warpsim_laun
 
         WS_TRY(ws_combination_number(combination, space->first_builtin + i, &numbers[i], err));
         if (numbers[i] < 0)
-            return ws_fail(err, WARPSIM_EUSAGE, "%s: %s is negative", variable->option,
-                           variable->name);
+            return ws_fail(err, space->combinations > 1 ? WARPSIM_EINPUT : WARPSIM_EUSAGE,
+                           "%s: %s is negative", variable->option, variable->name);
     }
     const int64_t *grid = &numbers[WS_GRID_X], *block = &numbers[WS_BLOCK_X];
     warpsim_launch_set_grid(launch, grid[0], grid[1], grid[2]);
@@ -267,6 +269,24 @@ warpsim_status ws_setup_open(const struct ws_request *request, const char *fallb
     WS_TRY(ws_open_arch(request, fallback_arch, &setup->arch, err));
     WS_TRY(ws_build_launch(request, &only, &setup->space.arena, &setup->args, &setup->launch, err));
     return ws_load_kernel(request, &only, setup->arch, &setup->kernel, err);
+}
+
+warpsim_status ws_setup_predict(const struct ws_setup *setup, warpsim_result **result,
+                                warpsim_error *err)
+{
+    const warpsim_kernel_info *info = warpsim_kernel_describe(setup->kernel);
+    warpsim_status status = warpsim_predict(setup->arch, setup->kernel, setup->launch, result, err);
+
+    if (status == WARPSIM_EINPUT && setup->args.count != info->param_count) {
+        struct ws_arena arena = {0};
+        struct ws_kernel_name name = ws_demangle(&arena, info->name);
+
+        ws_error_prefix(err, "%s",
+                        ws_shortened(&arena, ws_format(&arena, "%s%s", name.name, name.parameters),
+                                     LONGEST_SIGNATURE));
+        ws_arena_free(&arena);
+    }
+    return status;
 }
 
 void ws_setup_free(struct ws_setup *setup)

@@ -44,6 +44,9 @@ struct ws_setup {
 /* All of the above. Free the setup whatever this returns. */
 warpsim_status ws_setup_open(const struct ws_request *request, const char *fallback_arch,
                              struct ws_setup *setup, warpsim_error *err);
+/* Where arguments are missing, the message shows the parameters. */
+warpsim_status ws_setup_predict(const struct ws_setup *setup, warpsim_result **result,
+                                warpsim_error *err);
 void ws_setup_free(struct ws_setup *setup);
 
 /* What a report needs. It lives no longer than the arena and the handles. */

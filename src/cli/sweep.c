@@ -122,7 +122,7 @@ static warpsim_status choose_rows(const struct wishes *wishes, const struct ws_s
     size_t first = count * (wishes->shard - 1) / wishes->shards;
     size_t launches = count * wishes->shard / wishes->shards - first;
     if (launches > MOST_LAUNCHES)
-        return ws_fail(err, WARPSIM_EUSAGE,
+        return ws_fail(err, WARPSIM_EINPUT,
                        "the sweep has %zu launches, past the limit of %d for one run; take larger "
                        "steps, or use --constraint or --shard",
                        launches, MOST_LAUNCHES);
@@ -133,17 +133,23 @@ static warpsim_status choose_rows(const struct wishes *wishes, const struct ws_s
     return WARPSIM_OK;
 }
 
-/* Finds a mistyped option before anything is compiled. */
-static warpsim_status check_first_launch(struct ws_request *request, const struct ws_space *space,
-                                         const struct ws_sweep *sweep, warpsim_error *err)
+/* Finds a mistyped option before anything is compiled: one that is wrong as it stands, or that
+ * no launch can use. */
+static warpsim_status check_launches(const struct ws_request *request, const struct ws_space *space,
+                                     const struct ws_sweep *sweep, warpsim_error *err)
 {
-    struct ws_combination first = {.space = space,
-                                   .index = sweep->row_count ? sweep->rows->combination : 0};
-    warpsim_launch *launch;
-    warpsim_status status = ws_build_launch(request, &first, &request->arena, NULL, &launch, err);
+    warpsim_status status = sweep->row_count ? WARPSIM_EINPUT : WARPSIM_OK;
 
-    warpsim_launch_free(launch);
-    return status == WARPSIM_EUSAGE ? status : WARPSIM_OK;
+    for (size_t i = 0; status == WARPSIM_EINPUT && i < sweep->row_count; i++) {
+        struct ws_combination combination = {.space = space, .index = sweep->rows[i].combination};
+        struct ws_arena arena = {0};
+        warpsim_launch *launch;
+
+        status = ws_build_launch(request, &combination, &arena, NULL, &launch, err);
+        warpsim_launch_free(launch);
+        ws_arena_free(&arena);
+    }
+    return status;
 }
 
 static warpsim_status report(const struct ws_request *request, const struct wishes *wishes,
@@ -179,7 +185,7 @@ static warpsim_status run(struct ws_request *request, const struct wishes *wishe
                                .shards = (int)wishes->shards,
                                .top = wishes->top};
     WS_TRY(choose_rows(wishes, &setup->space, sweep, err));
-    WS_TRY(check_first_launch(request, &setup->space, sweep, err));
+    WS_TRY(check_launches(request, &setup->space, sweep, err));
     WS_TRY(ws_run_sweep(request, &setup->space, wishes->jobs, sweep, err));
     ws_sweep_analyse(sweep);
 

@@ -56,12 +56,26 @@ static warpsim_status expand_number(struct ws_combination *combination, const ch
     if (real && strchr(text, '/'))
         return ws_fail(err, WARPSIM_EUSAGE, "division here is of whole numbers; write a decimal");
     if (ws_is_series(text))
-        return ws_fail(err, WARPSIM_EUSAGE, "to sweep an argument, name its values with --let");
+        return ws_fail(err, WARPSIM_EUSAGE,
+                       "to sweep an argument, name its values with --let; to divide, write (A/B)");
 
     warpsim_status status = ws_combination_evaluate(combination, text, &number, err);
     if (status == WARPSIM_OK)
         *expanded = ws_format(arena, "%" PRId64, number);
     return named && *expanded == text ? status : WARPSIM_OK;
+}
+
+/* A count can only be a number, so a name in it must be defined. */
+static warpsim_status expand_count(struct ws_combination *combination, const char *text,
+                                   struct ws_arena *arena, const char **expanded,
+                                   warpsim_error *err)
+{
+    int64_t number;
+
+    if (ws_name_length(text) &&
+        ws_combination_evaluate(combination, text, &number, err) != WARPSIM_OK)
+        return WARPSIM_EINPUT;
+    return expand_number(combination, text, false, arena, expanded, err);
 }
 
 /* Such as "random(N)". A path is never an expression. */
@@ -98,6 +112,8 @@ warpsim_status ws_expand_argument(struct ws_combination *combination, const char
         }
         if (before == ':' && buffer)
             WS_TRY(expand_contents(combination, piece, real, arena, &piece, err));
+        else if (before == '[')
+            WS_TRY(expand_count(combination, piece, arena, &piece, err));
         else if (after != '[' && after != ':')
             WS_TRY(expand_number(combination, piece, real && !buffer, arena, &piece, err));
         ws_words_add(arena, &pieces, ws_format(arena, "%s%.1s", piece, &after));

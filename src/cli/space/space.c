@@ -156,7 +156,7 @@ static warpsim_status count_combinations(struct ws_space *space, warpsim_error *
         combinations *= (double)space->variables[i].values.count;
     }
     if (combinations > WS_MOST_COMBINATIONS)
-        return ws_fail(err, WARPSIM_EUSAGE,
+        return ws_fail(err, WARPSIM_EINPUT,
                        "the sweep has %.15g combinations, past the limit of %d; take larger steps",
                        combinations, WS_MOST_COMBINATIONS);
     space->combinations = (size_t)combinations;

@@ -46,7 +46,7 @@ bool ws_is_series(const char *text)
 
 static warpsim_status too_many(warpsim_error *err)
 {
-    return ws_fail(err, WARPSIM_EUSAGE, "more values than the limit of %d for a sweep",
+    return ws_fail(err, WARPSIM_EINPUT, "more values than the limit of %d for a sweep",
                    WS_MOST_COMBINATIONS);
 }
 
@@ -93,8 +93,8 @@ warpsim_status ws_parse_values(struct ws_arena *arena, const char *text, bool wo
             return ws_fail(err, WARPSIM_EUSAGE, "the list has an empty item");
         if (range.count == 1)
             WS_APPEND(arena, values->items, values->count, (struct ws_value){list.items[i], 0});
-        else if (add_range(arena, &range, values, err) != WARPSIM_OK)
-            return WARPSIM_EUSAGE;
+        else
+            WS_TRY(add_range(arena, &range, values, err));
     }
     return WARPSIM_OK;
 }
