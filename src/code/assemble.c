@@ -54,7 +54,9 @@ static bool evaluate(const struct assembler *as, struct ws_text text, uint64_t *
     if (ws_is_digit(ws_peek(text)))
         return ws_take_number(&text, value);
     if (ws_take(&text, "index@(")) {
-        *value = (uint64_t)WS_MAX(ws_names_get(&as->symbols, ws_take_symbol(&text)), 0);
+        int64_t index = ws_names_get(&as->symbols, ws_take_symbol(&text));
+
+        *value = (uint64_t)WS_MAX(index, 0);
         return true;
     }
 

@@ -63,8 +63,9 @@ static const uint8_t *find_signature(struct survey *survey, struct ws_bytes *res
     for (; rest->size; ws_take_bytes(rest, WINDOW_BYTES)) {
         move_to(survey, rest->data);
 
-        const uint8_t *found = memmem(rest->data, WS_MIN(rest->size, WINDOW_BYTES + sizeof signature),
-                                      signature, sizeof signature);
+        const uint8_t *found =
+            memmem(rest->data, WS_MIN(rest->size, WINDOW_BYTES + sizeof signature), signature,
+                   sizeof signature);
         if (found) {
             ws_take_bytes(rest, (uint64_t)(found - rest->data) + sizeof signature);
             return found;
@@ -178,14 +179,16 @@ static warpsim_status add_chosen(warpsim_module *module, struct survey *survey, 
     WS_TRY(survey_file(survey, module->chip, err));
     for (size_t i = 0; i < survey->chosen_count; i++) {
         move_to(survey, survey->chosen[i].stored.data);
-        WS_TRY(ws_add_image(module, &survey->chosen[i], survey->ptx_count <= MOST_COMPILED_AT_ONCE, err));
+        WS_TRY(ws_add_image(module, &survey->chosen[i], survey->ptx_count <= MOST_COMPILED_AT_ONCE,
+                            err));
     }
     if (!survey->chosen_count || (!module->entry_count && survey->without_image))
         return no_image(survey, module->chip, err);
     return WARPSIM_OK;
 }
 
-warpsim_status ws_add_fatbins(warpsim_module *module, struct ws_bytes file, bool mapped, warpsim_error *err)
+warpsim_status ws_add_fatbins(warpsim_module *module, struct ws_bytes file, bool mapped,
+                              warpsim_error *err)
 {
     struct survey survey = {.file = file, .mapped = mapped, .released_at = file.data};
     warpsim_status status = add_chosen(module, &survey, err);

@@ -1,0 +1,234 @@
+/* Compiling, with a stand-in for nvcc that logs its calls and hands back a fixture. */
+#include "scratch.h"
+
+#include <glob.h>
+#include <pthread.h>
+#include <signal.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+
+static const char stand_in[] =
+    "#!/bin/sh\n"
+    "PATH=/usr/bin:/bin\n"
+    "echo \"$*\" >>calls\n"
+    "case $* in\n"
+    "--list-gpu-code) echo sm_52 sm_75 sm_86; exit ;;\n"
+    "--version) echo 'Cuda compilation tools, release 11.4, V11.4.152'; exit ;;\n"
+    "*sm_120*) echo \"nvcc fatal : Unsupported gpu architecture 'compute_120'\" >&2; exit 1 ;;\n"
+    "*-DBROKEN*) echo 'k.cu(3): error: expected a \";\"' >&2; exit 2 ;;\n"
+    "*-DKILLED*) kill -KILL $$ ;;\n"
+    "*-DEDITED*) sleep 0.05; echo '// later' >>'my header.h' ;;\n"
+    "esac\n"
+    "while [ $# -gt 1 ]; do\n"
+    "    case $1 in -MF) rule=$2 ;; -o) out=$2 ;; esac\n"
+    "    shift\n"
+    "done\n"
+    "[ -z \"$rule\" ] || printf '%s : %s \\\\\\n    my\\\\ header.h\\n' \"$out\" \"$1\" >\"$rule\"\n"
+    "ln -s \"$WARPSIM_SRCDIR/tests/fixtures/features.sm_90.cubin\" \"$out\"\n";
+
+static void set_up(void)
+{
+    enter_scratch();
+    write_text("nvcc", stand_in);
+    ck_assert_int_eq(chmod("nvcc", 0700), 0);
+    write_text("k.cu", "// one");
+    write_text("my header.h", "// one");
+    write_text("calls", "");
+    setenv("PATH", scratch.folder, 1);
+}
+
+static struct ws_text calls(void)
+{
+    struct ws_bytes log;
+
+    ck_assert_int_eq(ws_workspace_read(&scratch, "calls", &log, NULL), WARPSIM_OK);
+    return ws_as_text(log);
+}
+
+static bool compiles(const char *path, uint32_t chip, const char *flag)
+{
+    size_t before = ws_length(calls());
+    warpsim_module *module;
+    warpsim_error err;
+
+    ck_assert_msg(open_with(path, chip, flag, &module, &err) == WARPSIM_OK, "%s", err.text);
+    ck_assert_uint_eq(module->entry_count, 7);
+    ws_module_free(module);
+    return ws_length(calls()) > before;
+}
+
+static void assert_fails(const char *flag, warpsim_status status, const char *words)
+{
+    warpsim_module *module;
+    warpsim_error err;
+
+    ck_assert_int_eq(open_with("k.cu", 90, flag, &module, &err), status);
+    ck_assert_ptr_null(module);
+    assert_holds(err.text, words);
+}
+
+START_TEST(only_a_change_of_input_starts_the_compiler)
+{
+    ck_assert(compiles("k.cu", 90, NULL));
+    ck_assert(!compiles("k.cu", 90, NULL));
+    write_text("k.cu", "// one");
+    write_text("my header.h", "// one");
+    ck_assert(!compiles("k.cu", 90, NULL));
+
+    ck_assert(compiles("k.cu", 86, NULL));
+    ck_assert(compiles("k.cu", 90, "-DTILE=8"));
+    ck_assert(!compiles("k.cu", 90, "-DTILE=8"));
+    write_text("k.cu", "// two");
+    ck_assert(compiles("k.cu", 90, NULL));
+    write_text("my header.h", "// two");
+    ck_assert(compiles("k.cu", 90, NULL));
+    setenv("NVCC_APPEND_FLAGS", "-O0", 1);
+    ck_assert(compiles("k.cu", 90, NULL));
+    ck_assert_int_eq(truncate("nvcc", sizeof stand_in - 2), 0);
+    ck_assert(compiles("k.cu", 90, NULL));
+    ck_assert(!compiles("k.cu", 90, NULL));
+}
+END_TEST
+
+START_TEST(a_header_edited_during_the_compilation_is_not_trusted)
+{
+    ck_assert(compiles("k.cu", 90, "-DEDITED"));
+    ck_assert(compiles("k.cu", 90, "-DEDITED"));
+}
+END_TEST
+
+START_TEST(a_damaged_entry_is_made_again)
+{
+    glob_t entries;
+
+    ck_assert(compiles("k.cu", 90, NULL));
+    ck_assert_int_eq(glob("cache/warpsim/*", 0, NULL, &entries), 0);
+    ck_assert_uint_eq(entries.gl_pathc, 1);
+    ck_assert_int_eq(truncate(entries.gl_pathv[0], 20000), 0);
+    globfree(&entries);
+    ck_assert(compiles("k.cu", 90, NULL));
+    ck_assert(!compiles("k.cu", 90, NULL));
+}
+END_TEST
+
+START_TEST(a_cache_that_cannot_be_written_only_costs_time)
+{
+    struct rlimit limit;
+    glob_t entries;
+
+    /* A limit on the size of files stands for a full disk. */
+    signal(SIGXFSZ, SIG_IGN);
+    getrlimit(RLIMIT_FSIZE, &limit);
+    setrlimit(RLIMIT_FSIZE, &(struct rlimit){8192, limit.rlim_max});
+    ck_assert(compiles("k.cu", 90, NULL));
+    setrlimit(RLIMIT_FSIZE, &limit);
+    ck_assert_int_eq(glob("cache/warpsim/*", 0, NULL, &entries), GLOB_NOMATCH);
+
+    setenv("XDG_CACHE_HOME", ws_workspace_path(&scratch, "k.cu"), 1);
+    ck_assert(compiles("k.cu", 90, NULL));
+    ck_assert(compiles("k.cu", 90, NULL));
+}
+END_TEST
+
+static void *open_source(void *status)
+{
+    warpsim_module *module;
+
+    *(warpsim_status *)status = ws_module_open("k.cu", 90, NULL, &module, NULL);
+    ws_module_free(module);
+    return NULL;
+}
+
+START_TEST(threads_share_the_cache)
+{
+    pthread_t threads[6];
+    warpsim_status statuses[6];
+
+    for (size_t i = 0; i < WS_COUNT(threads); i++)
+        ck_assert_int_eq(pthread_create(&threads[i], NULL, open_source, &statuses[i]), 0);
+    for (size_t i = 0; i < WS_COUNT(threads); i++) {
+        pthread_join(threads[i], NULL);
+        ck_assert_int_eq(statuses[i], WARPSIM_OK);
+    }
+    ck_assert(!compiles("k.cu", 90, NULL));
+}
+END_TEST
+
+static const struct {
+    const char *path, *text;
+    uint32_t chip;
+    const char *flag, *words;
+} targets[] = {
+    {"k.cu", "//", 86, NULL, "-arch=sm_86 -lineinfo"},
+    {"k.cu", "//", 37, NULL, "-arch=sm_75 "},
+    {"k.cu", "//", 0, NULL, "-cubin -lineinfo"},
+    {"k.cu", "//", 120, NULL, "--list-gpu-code\n-cubin -arch=sm_86 "},
+    {"k.cu", "//", 90, "-arch=sm_90a", "-cubin -lineinfo"},
+    {"K.PTX", ".target sm_52", 89, NULL, "-arch=sm_89 -o"},
+    {"k.ptx", ".target sm_90a", 90, NULL, "-arch=sm_90a -o"},
+    {"k.cuh", "__global__ void k() {}", 90, NULL, "/source.cu\n"},
+    {"costs $5.cu", "//", 90, NULL, "/source.cu\n"},
+};
+
+START_TEST(nvcc_is_given_a_target_and_a_path_that_it_takes)
+{
+    write_text(targets[_i].path, targets[_i].text);
+    ck_assert(compiles(targets[_i].path, targets[_i].chip, targets[_i].flag));
+    assert_holds(calls().at, targets[_i].words);
+    ck_assert(!compiles(targets[_i].path, targets[_i].chip, targets[_i].flag));
+}
+END_TEST
+
+START_TEST(code_for_the_driver_has_exactly_its_target)
+{
+    char version[32];
+    void *cubin;
+    size_t size;
+
+    ck_assert_int_eq(warpsim_compile(NULL, 0, "k.cu", 37, NULL, &cubin, &size, NULL), WARPSIM_OK);
+    assert_holds(calls().at, "-arch=sm_37 ");
+    ck_assert_mem_eq(cubin, "\177ELF", 4);
+    warpsim_string_free(cubin);
+    ck_assert_int_eq(warpsim_compile("//", 2, "k.cu", 120, NULL, &cubin, &size, NULL),
+                     WARPSIM_ECOMPILE);
+    ck_assert_int_eq(warpsim_toolkit_version(version, sizeof version, NULL), WARPSIM_OK);
+    ck_assert_str_eq(version, "11.4.152");
+}
+END_TEST
+
+START_TEST(failures_are_told_apart_and_leave_nothing_behind)
+{
+    glob_t left;
+
+    setenv("TMPDIR", scratch.folder, 1);
+    assert_fails("-DBROKEN", WARPSIM_ECOMPILE, "k.cu(3): error: expected a \";\"");
+    assert_fails("-DKILLED", WARPSIM_EINPUT, "stopped by signal 9");
+    setenv("PATH", "", 1);
+    assert_fails(NULL, WARPSIM_EMISSING, "Install the CUDA toolkit");
+    ck_assert_int_eq(glob("warpsim-*", 0, NULL, &left), GLOB_NOMATCH);
+    ck_assert_int_eq(glob("cache/warpsim/*", 0, NULL, &left), GLOB_NOMATCH);
+}
+END_TEST
+
+START_TEST(a_file_past_the_limit_is_refused_unread)
+{
+    ck_assert_int_eq(truncate("k.cu", 65 << 20), 0);
+    assert_fails(NULL, WARPSIM_EINPUT, "limit of 64 MiB for source");
+    ck_assert_int_eq(truncate("k.cu", INT64_C(5) << 30), 0);
+    assert_fails(NULL, WARPSIM_EINPUT, "limit of 4096 MiB");
+}
+END_TEST
+
+void add_tests(TCase *tests)
+{
+    tcase_add_checked_fixture(tests, set_up, leave_scratch);
+    tcase_add_test(tests, only_a_change_of_input_starts_the_compiler);
+    tcase_add_test(tests, a_header_edited_during_the_compilation_is_not_trusted);
+    tcase_add_test(tests, a_damaged_entry_is_made_again);
+    tcase_add_test(tests, a_cache_that_cannot_be_written_only_costs_time);
+    tcase_add_test(tests, threads_share_the_cache);
+    ADD_ROWS(tests, nvcc_is_given_a_target_and_a_path_that_it_takes, targets);
+    tcase_add_test(tests, code_for_the_driver_has_exactly_its_target);
+    tcase_add_test(tests, failures_are_told_apart_and_leave_nothing_behind);
+    tcase_add_test(tests, a_file_past_the_limit_is_refused_unread);
+}
