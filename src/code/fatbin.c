@@ -27,8 +27,8 @@ enum {
 enum { KIND_PTX = 1, KIND_CUBIN = 2 };
 enum { FLAG_LZ4 = 0x2000, FLAG_ZSTD = 0x8000, FLAG_ONE_CHIP = 0x100000, FLAG_FAMILY = 0x200000 };
 
-/* Compiling takes a second or so for each. */
-enum { MOST_COMPILED_AT_ONCE = 4 };
+/* So little PTX compiles in seconds, so it is listed with its registers and parameters. */
+enum { FEW_PTX_IMAGES = 4, FEW_PTX_BYTES = 1 << 20 };
 
 enum { WINDOW_BYTES = 4 << 20 };
 
@@ -39,7 +39,7 @@ struct survey {
     struct ws_arena arena;
     struct ws_image *chosen;
     size_t chosen_count, ptx_count, without_image;
-    uint64_t unpacked_bytes;
+    uint64_t unpacked_bytes, ptx_bytes;
     bool offered[2][WS_NEWEST_SM + 1]; /* by whether it is PTX, and by target */
 };
 
@@ -123,6 +123,7 @@ static warpsim_status choose_image(struct survey *survey, struct ws_bytes images
         return WARPSIM_OK;
     }
     survey->ptx_count += best.target.ptx;
+    survey->ptx_bytes += best.target.ptx ? best.size : 0;
     survey->unpacked_bytes += WS_MIN(best.size, WS_MAX_IMAGE_BYTES);
     if (survey->unpacked_bytes > WS_MAX_UNPACKED_BYTES || survey->chosen_count == WS_MAX_KERNELS)
         return ws_fail(err, WARPSIM_EINPUT, "the images pass the limit of %d in number or %d MiB",
@@ -177,10 +178,11 @@ static warpsim_status no_image(const struct survey *survey, uint32_t chip, warps
 static warpsim_status add_chosen(warpsim_module *module, struct survey *survey, warpsim_error *err)
 {
     WS_TRY(survey_file(survey, module->chip, err));
+
+    bool little_ptx = survey->ptx_count <= FEW_PTX_IMAGES && survey->ptx_bytes <= FEW_PTX_BYTES;
     for (size_t i = 0; i < survey->chosen_count; i++) {
         move_to(survey, survey->chosen[i].stored.data);
-        WS_TRY(ws_add_image(module, &survey->chosen[i], survey->ptx_count <= MOST_COMPILED_AT_ONCE,
-                            err));
+        WS_TRY(ws_add_image(module, &survey->chosen[i], little_ptx, err));
     }
     if (!survey->chosen_count || (!module->entry_count && survey->without_image))
         return no_image(survey, module->chip, err);

@@ -100,12 +100,14 @@ static warpsim_status list_image(warpsim_module *module, const struct kept_image
                         target.suffix, target.ptx ? "PTX" : "image", module->name);
     if (!like.info.image)
         return ws_no_memory(err);
-    if (target.ptx && !compile_now) {
-        WS_TRY(unpack(&kept->image, scratch, &bytes, err));
-        return list_ptx_entries(module, ptx_of(bytes), like, scratch, err);
+    if (!target.ptx || compile_now) {
+        warpsim_status status = make_cubin(kept, scratch, &bytes, err);
+
+        if (status != WARPSIM_EMISSING)
+            return status == WARPSIM_OK ? ws_list_cubin(module, bytes, like, NULL, err) : status;
     }
-    WS_TRY(make_cubin(kept, scratch, &bytes, err));
-    return ws_list_cubin(module, bytes, like, NULL, err);
+    WS_TRY(unpack(&kept->image, scratch, &bytes, err));
+    return list_ptx_entries(module, ptx_of(bytes), like, scratch, err);
 }
 
 warpsim_status ws_add_image(warpsim_module *module, const struct ws_image *image, bool compile_now,

@@ -13,8 +13,8 @@ struct ws_image {
     uint64_t size; /* unpacked */
 };
 
-/* Add its kernels. PTX is compiled now if `compile_now`; otherwise its kernels are listed by name
- * alone, and each is compiled when it is loaded. */
+/* Add its kernels. PTX is compiled now if `compile_now` and nvcc is there; otherwise its kernels
+ * are listed by name alone, and each is compiled when it is loaded. */
 warpsim_status ws_add_image(warpsim_module *module, const struct ws_image *image, bool compile_now,
                             warpsim_error *err);
 

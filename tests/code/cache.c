@@ -23,7 +23,8 @@ static const char stand_in[] =
     "    case $1 in -MF) rule=$2 ;; -o) out=$2 ;; esac\n"
     "    shift\n"
     "done\n"
-    "[ -z \"$rule\" ] || printf '%s : %s \\\\\\n    my\\\\ header.h\\n' \"$out\" \"$1\" >\"$rule\"\n"
+    "[ -z \"$rule\" ] || printf '%s : %s \\\\\\n    my\\\\ header.h\\n' \"$out\" \"$1\" "
+    ">\"$rule\"\n"
     "ln -s \"$WARPSIM_SRCDIR/tests/fixtures/features.sm_90.cubin\" \"$out\"\n";
 
 static void set_up(void)

@@ -168,7 +168,8 @@ START_TEST(code_older_than_volta_is_refused_with_advice)
     struct ws_bytes cubin = read_source_file(FIXTURE("features.sm_75.cubin"));
 
     ((uint8_t *)cubin.data)[0x31] = 61; /* the second byte of e_flags */
-    assert_refused(cubin, 0, "tiled", WARPSIM_EUNSUPPORTED, "sm_61 cannot be read: give the source");
+    assert_refused(cubin, 0, "tiled", WARPSIM_EUNSUPPORTED,
+                   "sm_61 cannot be read: give the source");
     free((void *)cubin.data);
 }
 END_TEST

@@ -32,7 +32,8 @@ static double metric_of(const warpsim_arch *arch, warpsim_module *module, warpsi
     ck_assert_int_eq(warpsim_launch_new(&launch, NULL), WARPSIM_OK);
     warpsim_launch_set_grid(launch, 1, 2, 1);
     warpsim_launch_set_block(launch, 16, 4, 1);
-    ck_assert_msg(warpsim_predict(arch, kernel, launch, &result, &err) == WARPSIM_OK, "%s", err.text);
+    ck_assert_msg(warpsim_predict(arch, kernel, launch, &result, &err) == WARPSIM_OK, "%s",
+                  err.text);
 
     double value = warpsim_result_metric(result, metric);
     warpsim_result_free(result);
@@ -150,7 +151,8 @@ static const struct {
     {"{'body': []}", "\"version\" is missing"},
     {"{'version': 2, 'shape': 1}", "version 2 needs a newer warpsim"},
     {"{'version': 1, 'body': [], 'registres': 8}", "did you mean \"registers\"?"},
-    {"{'version': 1, 'body': [], 'registers': '8'}", "registers: want a whole number from 1 to 255"},
+    {"{'version': 1, 'body': [], 'registers': '8'}",
+     "registers: want a whole number from 1 to 255"},
     {"{'version': 1, 'body': [], 'body': []}", "\"body\" is given twice"},
     {"{'version': 1, 'body': [], 'default_args': ['i32:1']}", "one for each of the 0 params"},
     {"{'version': 1, 'body': [], 'params': [{'name': 'p', 'type': 'float'}]}", "params[0]: type"},

@@ -4,7 +4,7 @@
 #include "support.h"
 
 static const char *const samples[] = {
-    FIXTURE("features.sm_75.cubin"),    FIXTURE("features.sm_120.cubin"),
+    FIXTURE("features.sm_90.cubin"),    FIXTURE("features.sm_120.cubin"),
     FIXTURE("features.zstd.fatbin"),    FIXTURE("features.lz4.fatbin"),
     FIXTURE("features.cuobjdump.sass"), FIXTURE("features.nvdisasm.sass"),
     FIXTURE("every_step.json"),         "corpus/cubins/triton_matmul_32_32_32_2_2.cubin",
@@ -18,7 +18,7 @@ static uint64_t below(uint64_t *state, uint64_t limit)
 /* Headers and tables lie near the ends of a file, so those get more of the damage. */
 static size_t pick_place(uint64_t *state, size_t size)
 {
-    size_t distance = below(state, WS_MIN(size, UINT64_C(64) << below(state, 14)));
+    size_t reach = UINT64_C(64) << below(state, 14), distance = below(state, WS_MIN(size, reach));
 
     return below(state, 2) ? distance : size - 1 - distance;
 }
@@ -86,7 +86,8 @@ static bool read_everything(struct ws_bytes bytes, uint32_t chip)
     for (size_t i = 0; module && i < module->entry_count; i++) {
         struct ws_kernel kernel;
 
-        if (ws_module_load_kernel(module, module->entries[i].info.name, &kernel, &err) == WARPSIM_OK)
+        if (ws_module_load_kernel(module, module->entries[i].info.name, &kernel, &err) ==
+            WARPSIM_OK)
             ck_assert_uint_gt(inspect(&kernel), 0);
         else
             all_read = false;

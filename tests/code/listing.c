@@ -14,8 +14,9 @@ static void assert_same_code(const struct ws_kernel *a, const struct ws_kernel *
     ck_assert_uint_eq(a->info.barriers, b->info.barriers);
     ck_assert_uint_eq(a->layout.params, b->layout.params);
     for (uint32_t i = 0; i < a->insn_count; i++)
-        ck_assert_msg(memcmp((const void *)&a->insns[i], &b->insns[i], offsetof(struct ws_insn, text)) == 0,
-                      "%s is not %s", a->insns[i].text, b->insns[i].text);
+        ck_assert_msg(
+            memcmp((const void *)&a->insns[i], &b->insns[i], offsetof(struct ws_insn, text)) == 0,
+            "%s is not %s", a->insns[i].text, b->insns[i].text);
 }
 
 START_TEST(a_listing_gives_the_same_kernels_as_its_cubin)
@@ -48,7 +49,8 @@ START_TEST(a_listing_may_be_saved_untidily)
         fprintf(stream, "%.*s \r\n\r\n", (int)ws_length(line), line.at);
     }
     fclose(stream);
-    ck_assert_int_eq(try_load(ws_as_bytes(ws_text_of(text)), 0, "tiled", &untidy, &err), WARPSIM_OK);
+    ck_assert_int_eq(try_load(ws_as_bytes(ws_text_of(text)), 0, "tiled", &untidy, &err),
+                     WARPSIM_OK);
     load_kernel(&tidy, listings[_i], "tiled");
     assert_same_code(&tidy, &untidy);
     ws_kernel_release(&tidy);

@@ -82,7 +82,8 @@ END_TEST
 /* Line tables are always asked for, so they must cost nothing. */
 START_TEST(line_tables_leave_the_code_alone)
 {
-    const char *argv[] = {NULL, "-cubin", "-arch=sm_90", "-DSCALE=1", "a/k.cu", "-o", "k.cubin", NULL};
+    const char *argv[] = {NULL,     "-cubin", "-arch=sm_90", "-DSCALE=1",
+                          "a/k.cu", "-o",     "k.cubin",     NULL};
     struct ws_kernel plain, located;
     struct ws_bytes output;
     struct ws_text complaint;

@@ -38,7 +38,8 @@ static void describe(const struct ws_reg_list *list, char *text)
             bool continues = id > first && listed[id - 1];
 
             if (listed[id] && !continues)
-                end += sprintf(end, "%s%s%u", end > text ? " " : "", files[file].prefix, id - first);
+                end +=
+                    sprintf(end, "%s%s%u", end > text ? " " : "", files[file].prefix, id - first);
             else if (listed[id] && !listed[id + 1])
                 end += sprintf(end, "-%u", id - first);
         }
@@ -188,8 +189,10 @@ END_TEST
 
 START_TEST(the_encoding_gives_the_control_code)
 {
-    struct ws_control load = parse("LDG.E R2, [R2.64]", (uint64_t[]){0, 0x000ea8000c1e1900}).control;
-    struct ws_control use = parse("FFMA R7, R2, R3, R7", (uint64_t[]){0, 0x004fca0000000007}).control;
+    struct ws_control load =
+        parse("LDG.E R2, [R2.64]", (uint64_t[]){0, 0x000ea8000c1e1900}).control;
+    struct ws_control use =
+        parse("FFMA R7, R2, R3, R7", (uint64_t[]){0, 0x004fca0000000007}).control;
 
     ck_assert(load.stall == 4 && !load.yield && load.write_scoreboard == 2 && load.wait_mask == 0);
     ck_assert(use.stall == 5 && use.yield && use.wait_mask == 4);
@@ -223,9 +226,16 @@ START_TEST(every_name_in_the_tables_is_found)
 END_TEST
 
 static const char *const malformed[] = {
-    "",          "@R0 NOP",          "MOV R256, R0",      "MOV P8, R0",
-    "MOV R0, |R1", "LDG.E R0, [R2.64", "MOV R0, c[0x0]", "MOV R0, 0x10000000000000000",
-    "mov r0, r1", "NOP R0, R0, R0, R0, R0, R0, R0, R0, R0, R0, R0",
+    "",
+    "@R0 NOP",
+    "MOV R256, R0",
+    "MOV P8, R0",
+    "MOV R0, |R1",
+    "LDG.E R0, [R2.64",
+    "MOV R0, c[0x0]",
+    "MOV R0, 0x10000000000000000",
+    "mov r0, r1",
+    "NOP R0, R0, R0, R0, R0, R0, R0, R0, R0, R0, R0",
 };
 
 START_TEST(malformed_text_is_quoted)
