@@ -10,13 +10,17 @@
     X(issue, interval, 1, 8, "cycles between two issues of one scheduler") \
     X(issue, width, 1, 2, "independent instructions of one warp that issue together") \
     X(issue, taken_branch_cycles, 0, 200, "added to the wait after a branch that is taken") \
+    X(issue, refetch_cycles, 0, 8, "a taken branch also holds up its scheduler for this long") \
     X(issue, diverge_cycles, 0, 500, "added when a warp splits or switches to its other lanes") \
     X(issue, predicate_cycles, 1, 100, "from a compare to an instruction that it guards") \
     X(issue, register_banks, 0, 4, "register banks; 0 where conflicts cost nothing") \
     X(issue, bank_reads, 1, 4, "operands that one register bank delivers in a cycle") \
     X(barrier, cycles, 0, 500, "from the last arrival to the first release") \
     X(barrier, warp_cycles, 0, 32, "added for each warp") \
+    X(barrier, defer_cycles, 0, 32, "for this long after arriving, a warp still issues arithmetic") \
     X(launch, overhead_us, 0, 100, "an empty launch among many in a graph") \
+    X(launch, all_sms_us, 0, 100, "added when every SM takes part") \
+    X(launch, head_start_us, 0, 100, "the dispatcher starts this long before the overhead has passed") \
     X(launch, block_ns, 0, 10000, "least time between two block starts on the chip") \
     X(launch, warp_cycles, 0, 1000, "an SM starts one warp in this time") \
     X(launch, turnaround_cycles, 0, 10000, "from a block's end to the start of the next in its place") \
@@ -33,6 +37,7 @@
     X(shared, latency_cycles, 1, 500, "load to use, without conflicts") \
     X(shared, banks, 16, 32, "banks") \
     X(shared, wavefront_cycles, 0.25, 16, "one pass over the banks") \
+    X(shared, replay_cycles, 0, 64, "latency added by each further pass") \
     X(shared, atomic_cycles, 0, 1000, "one pass of an atomic operation") \
     X(l1, bytes, 0, 1 << 24, "L1 and, where they are one array, shared memory") \
     X(l1, unified, 0, 1, "1 where the carve-out comes out of l1.bytes") \
@@ -47,9 +52,12 @@
     X(link, write_bytes, 1, 512, "bytes a cycle from one SM to L2") \
     X(link, request_cycles, 0, 64, "sending one request, for up to a line, to L2") \
     X(link, store_cycles, 0, 64, "least time to send one store, for up to a line") \
+    X(link, sharing_sms, 1, 8, "neighbouring SMs that share the way in from L2") \
     X(l2, bytes, 0, 1 << 30, "capacity") \
     X(l2, partitions, 1, 4, "parts, each of which keeps its own copy of what its SMs read") \
     X(l2, copy_share, 0, 1, "chance that one block's use of a line copies it to another part") \
+    X(l2, write_copy_share, 0, 1, "the same for a line that is written") \
+    X(l2, merged_share, 0, 0.9, "of the reads that many SMs make of one line, those merged on the way") \
     X(l2, soft_edge, 0.01, 1, "misses rise from this share below the capacity to this share above") \
     X(l2, latency_ns, 1, 5000, "added to an L1 hit by a hit in the near part") \
     X(l2, far_ns, 0, 5000, "added by a hit in another part") \
@@ -71,11 +79,12 @@
     X(dram, scattered_efficiency, 0.01, 1, "share that reads at random addresses reach") \
     X(dram, fetch_bytes, 32, 128, "least that a read miss in L2 fetches") \
     X(dram, latency_ns, 1, 5000, "added to an L2 hit by a miss, unloaded") \
-    X(dram, spread_ns, 0, 5000, "from the quickest miss to the slowest, unloaded") \
+    X(dram, spread_ns, 0, 5000, "mean of the random part of a miss's latency, which has a long tail") \
     X(dram, queue_ns, 0, 5000, "added by queues at half the bandwidth, when reading") \
     X(dram, write_queue_ns, 0, 5000, "added to that when half the traffic is writes") \
     X(tensor, fp16_fmas, 0, 65536, "dense FP16 multiply-adds a cycle on one SM, by mma") \
     X(tensor, fp32_sum_rate, 0.1, 1, "share of that rate with FP32 accumulators") \
+    X(tensor, operand_cycles, 0, 64, "added to each mma, for its operands") \
     X(tensor, wgmma_fmas, 0, 65536, "the same by wgmma") \
     X(tensor, fp64_fmas, 0, 65536, "FP64 multiply-adds a cycle on one SM")
 /* clang-format on */
@@ -108,6 +117,7 @@ struct ws_class_timing {
     enum ws_pipe pipe, second_pipe;   /* the second serves when the first is busy */
     double interval, second_interval; /* cycles for which a warp instruction holds each */
     double latency;
+    double hold; /* cycles after its issue in which the scheduler can issue nothing */
     double count; /* in substitute code: dependent instructions that one of this class becomes */
 };
 

@@ -23,6 +23,11 @@ struct milestone {
     double time, work;
 };
 
+static double head_start(const warpsim_arch *arch)
+{
+    return arch->timing.launch_head_start_us * arch->clock_mhz;
+}
+
 static uint64_t roster_block(const struct roster *roster, uint64_t index)
 {
     uint64_t sms = roster->job->arch->sms, last_wave = roster->count - roster->seats;
@@ -62,7 +67,7 @@ static void plan_roster(struct roster *roster, const struct ws_survey *survey)
         if (roster->column >= fullest_columns)
             roster->count = --roster->rounds;
     }
-    roster->free_at = roster->interval * (double)(fullest_columns - 1) / (double)sms;
+    roster->free_at += roster->interval * (double)(fullest_columns - 1) / (double)sms;
 }
 
 static void admit(struct roster *roster, struct ws_sm *sm, struct ws_chip_run *out)
@@ -70,7 +75,7 @@ static void admit(struct roster *roster, struct ws_sm *sm, struct ws_chip_run *o
     uint64_t block = roster_block(roster, roster->next++);
 
     sm->blocks_waiting = roster->count - roster->next;
-    if (roster->job->exact) {
+    if (roster->job->exact && roster->next > ws_resident_blocks(roster->job)) {
         /* A dispatcher with nothing to do cannot save up its time. */
         roster->free_at =
             fmax(roster->free_at, ws_sm_seat_ready(sm) - roster->interval * roster->job->arch->sms);
@@ -153,8 +158,25 @@ static warpsim_status run_busiest_sm(struct roster *roster, struct ws_sm *sm,
         tail = fmax(time - (roster->free_at - roster->interval), 0);
     out->dispatch_bound = dispatched > 0.95 * (out->cycles - tail);
     if (out->gap_rounds)
-        out->cycles = fmax(out->cycles, dispatched + tail);
+        out->cycles = fmax(out->cycles, dispatched - head_start(job->arch) + tail);
     return WARPSIM_OK;
+}
+
+/* Buffers can take writes faster than a unit serves them for longer than was simulated. */
+static double busiest_shared_unit(const struct ws_job *job, const struct ws_survey *survey,
+                                  const struct ws_chip_run *run)
+{
+    double most = 0;
+
+    for (unsigned unit = WS_UNIT_L2_WRITES; unit < WS_MEMORY_UNITS; unit++) {
+        double cycles = 0;
+        for (uint32_t pc = 0; pc < job->kernel->insn_count; pc++)
+            if (run->sites[pc].issues > 0)
+                cycles += run->sites[pc].use.cycles[unit] / run->sites[pc].issues *
+                          survey->sites[pc].executions;
+        most = fmax(most, cycles / run->sharers);
+    }
+    return most;
 }
 
 /* SMs meet only at the dispatcher, so each runs alone until it has a seat to fill. */
@@ -203,6 +225,7 @@ warpsim_status ws_run_chip(const struct ws_job *job, const struct ws_survey *sur
     unsigned count = job->exact ? (unsigned)WS_MIN(job->blocks, arch->sms) : 1;
     struct roster roster = {.job = job,
                             .count = job->blocks,
+                            .free_at = -head_start(arch),
                             .rounds = rounds,
                             .seats = WS_MIN(rounds, job->occupancy.blocks_per_sm),
                             .interval = arch->timing.launch_block_ns * ws_cycles_per_ns(arch)};
@@ -230,5 +253,7 @@ warpsim_status ws_run_chip(const struct ws_job *job, const struct ws_survey *sur
     if (!(sms[0]->forwarder = ws_forwarder_new(sms[0])))
         return ws_no_memory(job->err);
     plan_roster(&roster, survey);
-    return run_busiest_sm(&roster, sms[0], survey, out);
+    WS_TRY(run_busiest_sm(&roster, sms[0], survey, out));
+    out->cycles = fmax(out->cycles, busiest_shared_unit(job, survey, out));
+    return WARPSIM_OK;
 }

@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+extern double ws_knob[16];
 static ws_cycle whole(double time)
 {
     return (ws_cycle)(time + 0.5);
@@ -54,9 +55,10 @@ static void use_memory(struct ws_sm *sm, struct ws_sim_warp *warp, const struct 
     struct ws_use *use = site_use(sm, row);
 
     if (!(outcome->step_flags & WS_STEP_ACCESSED)) {
-        struct ws_service service = ws_lsu_passes(&sm->lsu, 0, (double)now, use);
+        /* With no lane left, it still goes down the pipe. */
+        struct ws_service service = ws_lsu_passes(&sm->lsu, row->idle_passes, (double)now, use);
         enqueue(sm, warp, row, service.accepted, outcome);
-        outcome->written = outcome->read;
+        outcome->written = row->idle_passes ? whole(service.accepted + ws_knob[7]) : outcome->read;
         return;
     }
     uint32_t pc = (uint32_t)(row - sm->rows);
@@ -120,7 +122,7 @@ static ws_cycle arrive(struct ws_sm *sm, struct ws_sim_warp *warp, const struct 
     double queued = (double)warp->scoreboards[WS_SCOREBOARDS] - timing->lsu_operand_cycles;
     warp->seat->barrier_done =
         WS_MAX(warp->seat->barrier_done, whole(WS_MAX(counted, queued) + timing->barrier_cycles));
-    return warp->seat->barrier_done;
+    return warp->seat->barrier_done - row->overlap;
 }
 
 static void release(struct ws_sm *sm, struct ws_sim_warp *warp, ws_cycle time,
@@ -142,8 +144,11 @@ static void follow_control(struct ws_sm *sm, struct ws_sim_warp *warp, const str
     unsigned flags = outcome->step_flags;
     ws_cycle released = now + whole(timing->barrier_cycles);
 
-    if (flags & WS_STEP_JUMPED)
-        delay(outcome, outcome->next_issue + sm->branch_cycles, WS_STALL_BRANCH);
+    if (flags & WS_STEP_JUMPED) {
+        outcome->hold += sm->refetch_cycles;
+        delay(outcome, outcome->next_issue + sm->branch_cycles - sm->refetch_cycles,
+              WS_STALL_BRANCH);
+    }
     if (flags & WS_STEP_SWITCHED)
         delay(outcome, outcome->next_issue + whole(timing->issue_diverge_cycles), WS_STALL_BRANCH);
     if (flags & WS_STEP_ARRIVED) {

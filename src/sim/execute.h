@@ -8,6 +8,7 @@
 struct ws_outcome {
     ws_cycle read, written; /* when its operands have been read, and its result written */
     ws_cycle next_issue;
+    unsigned hold;       /* cycles for which the scheduler stands still */
     enum ws_stall why;   /* the next issue is no sooner */
     bool far;            /* the result comes through L1 */
     unsigned step_flags; /* ws_step_flag */

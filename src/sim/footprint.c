@@ -13,9 +13,9 @@ enum {
 /* What is known of one line. Sector masks have reads in the low four bits and writes above. */
 struct touch {
     uint32_t tag;
-    float clock;    /* when the block last touched it */
-    uint16_t visit; /* which block that was */
-    uint8_t by_block, by_anchor, by_row;
+    float clock, unweighted_clock; /* when the block last touched it */
+    uint16_t visit;                /* which block that was */
+    uint8_t sample, by_block, by_anchor, by_row;
 };
 
 struct ws_touches {
@@ -24,7 +24,8 @@ struct ws_touches {
     uint8_t fetched[16]; /* for each set of sectors, those that DRAM delivers with them */
     enum ws_neighbour role;
     uint16_t visit;
-    double block_weight, clock;
+    uint8_t sample;
+    double block_weight, clock, unweighted_clock;
     uint64_t first_line[WS_REGIONS], last_line[WS_REGIONS]; /* of this block */
 };
 
@@ -58,7 +59,7 @@ void ws_footprint_begin(struct ws_footprint *footprint, enum ws_neighbour role, 
 
     touches->role = role;
     touches->block_weight = weight;
-    touches->clock = 0;
+    touches->clock = touches->unweighted_clock = 0;
     touches->visit++;
     for (unsigned region = 0; region < WS_REGIONS; region++) {
         touches->first_line[region] = UINT64_MAX;
@@ -143,7 +144,10 @@ static void touch_line(struct ws_touches *touches, struct ws_stream *stream,
         direction == WS_READ ? (touch->by_block | touch->by_block >> 4) & 15 : touch->by_block >> 4;
     unsigned wanted = direction == WS_READ ? touches->fetched[line->sectors] : line->sectors;
     unsigned fresh = line->sectors & ~known ? wanted & ~known : 0;
-    double distance = touches->clock - touch->clock;
+    /* Within one sample of a loop nothing is skipped, so its weight adds nothing to a distance. */
+    double distance = touch->sample == touches->sample
+                          ? touches->unweighted_clock - touch->unweighted_clock
+                          : touches->clock - touch->clock;
 
     if (fresh) {
         double sectors = ws_count_sectors(fresh);
@@ -152,18 +156,22 @@ static void touch_line(struct ws_touches *touches, struct ws_stream *stream,
         stream->partial += launch_weight * ws_count_sectors(fresh & line->partial);
         site->fresh[direction] += launch_weight * sectors;
         touches->clock += weight * sectors;
+        touches->unweighted_clock += sectors;
     } else if (distance > RECENT_SECTORS && direction == WS_READ) {
         site->reread[WS_MIN(ilogb(distance), WS_DISTANCES - 1)] +=
             (float)(launch_weight * ws_count_sectors(line->sectors));
         touches->clock += weight * ws_count_sectors(line->sectors);
+        touches->unweighted_clock += ws_count_sectors(line->sectors);
     }
     if (fresh && !(touch->by_block >> 4 * direction & 15 & ~fresh))
         stream->fresh_lines += launch_weight;
     touch->clock = (float)touches->clock;
+    touch->unweighted_clock = (float)touches->unweighted_clock;
+    touch->sample = touches->sample;
 }
 
 void ws_footprint_touch(struct ws_footprint *footprint, uint32_t pc, const struct ws_access *access,
-                        double weight)
+                        double weight, unsigned sample)
 {
     struct ws_touches *touches = footprint->touches;
     unsigned region = ws_region(access);
@@ -174,6 +182,7 @@ void ws_footprint_touch(struct ws_footprint *footprint, uint32_t pc, const struc
         footprint->out_of_memory = true;
         return;
     }
+    touches->sample = (uint8_t)sample;
     footprint->sites[pc]->region = region;
     footprint->buffers[region] = region < WS_REGIONS - 2 ? access->buffer : 0;
     for (enum ws_direction direction = WS_READ; direction < WS_DIRECTIONS; direction++) {

@@ -64,9 +64,10 @@ static inline bool ws_access_writes(const struct ws_access *access)
 struct ws_footprint *ws_footprint_new(const struct ws_job *job);
 /* A block that stands for `weight` blocks. */
 void ws_footprint_begin(struct ws_footprint *footprint, enum ws_neighbour role, double weight);
-/* An access that stands for `weight` accesses of that block. */
+/* An access that stands for `weight` accesses of that block. `sample` changes whenever the warp
+ * skips to another sample of a loop. */
 void ws_footprint_touch(struct ws_footprint *footprint, uint32_t pc, const struct ws_access *access,
-                        double weight);
+                        double weight, unsigned sample);
 void ws_footprint_end(struct ws_footprint *footprint);
 /* Change the weight of all blocks so far. */
 void ws_footprint_scale(struct ws_footprint *footprint, double factor);

@@ -205,8 +205,10 @@ static void set_horizons(struct runner *runners, unsigned count, double slack)
     for (unsigned i = 0; i < count; i++)
         if (runners[i].outlook.ahead && runners[i].rate > 0)
             nearest = fmin(nearest, cycles_ahead(&runners[i]));
-    for (unsigned i = 0; i < count; i++)
-        runners[i].horizon = isfinite(nearest) ? nearest * (1 + slack) : 0;
+    for (unsigned i = 0; i < count; i++) {
+        double own = runners[i].rate > 0 ? cycles_ahead(&runners[i]) : INFINITY;
+        runners[i].horizon = !isfinite(nearest) ? 0 : own <= nearest * (1 + slack) ? own : nearest;
+    }
 }
 
 static uint64_t iterations_within(const struct runner *runner)
@@ -336,6 +338,10 @@ static void check_window(struct ws_forwarder *forwarder, unsigned level,
     double unrest = fabs(later_rate * earlier.cycles / earlier.work - 1);
     double lines = sm->lsu.l1.clock - window->lines_at_opening;
 
+    if (window->laps_at_check < ws_knob[8] &&
+        (double)(sm->issued - window->issued_at_opening) * impatience < ws_knob[9] &&
+        unrest < 8 * SETTLED * impatience)
+        return;
     if (unrest > SETTLED * impatience) {
         /* A trend calls for a fresh start; noise, for a longer window. */
         if (unrest > 8 * SETTLED * impatience)

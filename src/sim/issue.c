@@ -12,9 +12,6 @@ enum { STRETCH = 12 };
 /* Entries of ws_sim_warp.registers keep the reason for the wait in their low bits. */
 enum { REASON_BITS = 4 };
 
-#include <stdlib.h>
-extern double ws_knob[16];
-#define BANK_SLACK ((int)ws_knob[0])
 #define INLINE static inline __attribute__((always_inline))
 
 static void follow_loops(struct ws_sm *sm, struct ws_sim_warp *warp, unsigned flags, ws_cycle now)
@@ -119,7 +116,8 @@ INLINE void raise_scoreboards(struct ws_sim_warp *warp, const struct ws_row *row
         ws_result_due(&warp->results[write], outcome->written);
 }
 
-/* An instruction whose register bank is still being read holds up the whole scheduler. */
+/* An instruction has two cycles to read its operands. If a bank is too busy for that, the whole
+ * scheduler waits. */
 INLINE ws_cycle read_operands(struct ws_scheduler *scheduler, unsigned slot,
                               const struct ws_row *row)
 {
@@ -127,7 +125,7 @@ INLINE ws_cycle read_operands(struct ws_scheduler *scheduler, unsigned slot,
     ws_cycle start = scheduler->now;
 
     for (unsigned bank = 0; bank < WS_BANKS; bank++)
-        start = WS_MAX(start, cycles[bank] ? scheduler->bank_free[bank] - BANK_SLACK : 0);
+        start = WS_MAX(start, cycles[bank] ? scheduler->bank_free[bank] - (cycles[bank] == 1) : 0);
     for (unsigned bank = 0; bank < WS_BANKS; bank++)
         scheduler->bank_free[bank] = WS_MAX(scheduler->bank_free[bank], start) + cycles[bank];
     return start;
@@ -162,6 +160,7 @@ INLINE void issue(struct ws_sm *sm, struct ws_scheduler *scheduler, unsigned slo
     struct ws_outcome outcome = {.read = now + row->latency / 2,
                                  .written = now + row->latency,
                                  .next_issue = now + (pairs ? 0 : row->stall),
+                                 .hold = row->hold,
                                  .why = WS_STALL_WAIT};
 
     scheduler->awake &= ~(1U << slot);
@@ -192,6 +191,7 @@ INLINE void issue(struct ws_sm *sm, struct ws_scheduler *scheduler, unsigned slo
     else if (row->role == WS_ROLE_PLAIN ||
              !(warp->trace->waiting || outcome.step_flags & WS_STEP_FAULT))
         await_next(sm, scheduler, warp, outcome.next_issue, outcome.why, bare);
+    scheduler->now += outcome.hold;
 }
 
 /* Kepler and Fermi may issue the warp's next instruction too, if it needs nothing of this one. */

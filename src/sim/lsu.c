@@ -87,7 +87,10 @@ static struct ws_service access_shared(struct ws_lsu *lsu, const struct ws_acces
         passes * (atomic ? timing->shared_atomic_cycles : timing->shared_wavefront_cycles);
     struct ws_service service = pass(lsu, cycles, now, use);
 
-    service.done += timing->shared_latency_cycles - timing->shared_wavefront_cycles;
+    double replays = passes > 1 ? (passes - 1) * timing->shared_replay_cycles : 0;
+    service.done =
+        WS_MAX(service.done - timing->shared_wavefront_cycles, service.accepted + replays) +
+        timing->shared_latency_cycles;
     return service;
 }
 
@@ -243,8 +246,9 @@ struct ws_service ws_lsu_access(struct ws_lsu *lsu, const struct ws_access *acce
     use->cycles[WS_UNIT_L1_TAGS] += tag_cycles;
     if (lsu->offchip.send_free > held_until)
         lsu->tags_free = WS_MAX(lsu->tags_free, lsu->offchip.send_free - MISS_QUEUE_CYCLES);
-    return (struct ws_service){start, WS_MAX(arrives, start + tag_cycles - 1) +
-                                          timing->l1_latency_cycles + WS_MAX(data_cycles - 1, 0)};
+    return (struct ws_service){start,
+                               WS_MAX(arrives, start + tag_cycles - 1) + timing->l1_latency_cycles +
+                                   WS_MAX(data_cycles - 1, 0) * timing->shared_replay_cycles};
 }
 
 double ws_lsu_constant(struct ws_lsu *lsu, const struct ws_access *access, double now)

@@ -4,6 +4,11 @@
 
 /* Writes wait in buffers, which hold this many latencies' worth of work. */
 static const double WRITE_BUFFERING = 3;
+/* Or this many atomic requests of one SM, if that is more. */
+static const double ATOMICS_BUFFERED = 64;
+/* A block that misses on one line of a tile misses on the rest. */
+static const double MISS_RUN_SECTORS = 256;
+static const double FEW_SMS = 4;
 
 void ws_offchip_init(struct ws_offchip *offchip, const struct ws_job *job,
                      const struct ws_traffic *traffic, double sharers)
@@ -23,6 +28,9 @@ void ws_offchip_init(struct ws_offchip *offchip, const struct ws_job *job,
         .l2_write_cycles = sector / timing->l2_write_gbs,
         .l2_request_cycles = rate * sharers / timing->l2_requests_per_ns,
         .l2_store_cycles = rate * sharers / timing->l2_stores_per_ns,
+        /* A handful of blocks are placed far apart. */
+        .receive_cycles = WS_SECTOR_BYTES / timing->link_read_bytes *
+                          (sharers > FEW_SMS ? timing->link_sharing_sms : 1),
         .dram_cycles = sector / (timing->dram_peak_gbs * timing->dram_read_efficiency),
         .l2 = {.latency = timing->l2_latency_ns * rate, .queueing = timing->l2_queue_ns * rate},
         .dram = {.latency = (timing->l2_latency_ns + timing->dram_latency_ns) * rate,
@@ -98,7 +106,8 @@ static double ask_l2(struct ws_offchip *offchip, const struct ws_request *reques
                      struct ws_use *use)
 {
     double work = WS_MAX(request->sectors * offchip->l2_read_cycles,
-                         request->lines * offchip->l2_request_cycles);
+                         request->lines * offchip->l2_request_cycles) *
+                  (1 - offchip->traffic->regions[request->region].merged_share);
 
     use->cycles[WS_UNIT_L2] += work;
     return serve(&offchip->l2, now, work);
@@ -120,7 +129,10 @@ static double read_latency(struct ws_offchip *offchip, const struct ws_request *
     double per_line = (double)request->sectors / request->lines;
     double spread = timing->l2_spread_ns * offchip->cycles_per_ns;
 
-    if (*owed < per_line * 0.75)
+    bool *missing = &offchip->missing[request->region];
+
+    *missing = *owed >= (*missing || !region->misses_in_runs ? per_line * 0.75 : MISS_RUN_SECTORS);
+    if (!*missing)
         return offchip->l2.latency + l2_wait + spread * farthest_of(offchip, request->lines) +
                timing->l2_far_ns * offchip->cycles_per_ns * region->far_share;
 
@@ -129,9 +141,10 @@ static double read_latency(struct ws_offchip *offchip, const struct ws_request *
     double dram_wait = ask_dram(offchip, fetched * region->read_cost, now, use);
 
     *owed -= fetched;
-    spread = timing->dram_spread_ns * offchip->cycles_per_ns;
+    /* The slowest of n with exponential tails is about ln n later than one. */
+    double tail = log(WS_MAX(missed, 1) / (1 - draw(offchip) * 0.999)) - 1;
     return offchip->dram.latency + WS_MAX(dram_wait, l2_wait) +
-           spread * farthest_of(offchip, missed);
+           timing->dram_spread_ns * offchip->cycles_per_ns * tail;
 }
 
 double ws_offchip_read(struct ws_offchip *offchip, const struct ws_request *request, double now,
@@ -140,12 +153,13 @@ double ws_offchip_read(struct ws_offchip *offchip, const struct ws_request *requ
     double sent = send(offchip, request->lines, 0, now, use);
     double l2_wait = ask_l2(offchip, request, sent, use);
     double latency = read_latency(offchip, request, l2_wait, sent, use);
-    double receiving = request->sectors * WS_SECTOR_BYTES / offchip->timing->link_read_bytes;
+    double receiving = request->sectors * offchip->receive_cycles;
 
     /* Answers come out of order, so the way in is booked as if at the time of sending. */
     offchip->receive_free = WS_MAX(offchip->receive_free, sent) + receiving;
     use->cycles[WS_UNIT_LINK_IN] += receiving;
-    use->l2_sectors += request->sectors;
+    use->l2_sectors +=
+        request->sectors * (1 - offchip->traffic->regions[request->region].merged_share);
     return WS_MAX(sent + latency, offchip->receive_free + WS_MIN(latency, offchip->l2.latency));
 }
 
@@ -191,20 +205,21 @@ double ws_offchip_atomic(struct ws_offchip *offchip, const struct ws_access *acc
     const struct ws_timing *timing = offchip->timing;
     struct ws_request request = {ws_region(access), access->line_count, access->sector_count, 0};
     unsigned passes = 0;
-    double serial_ns = 0;
+    double address_ns = 0;
 
     /* A line is served by one unit, and lanes on one address go there one after another. */
     for (unsigned i = 0; i < access->line_count; i++) {
         unsigned repeats = lane_ns > 0 ? access->lines[i].repeats : 1;
         unsigned rounds = ws_count_sectors(access->lines[i].sectors) + repeats - 1;
-        serial_ns += WS_MAX(rounds * timing->atomic_sector_ns, repeats * lane_ns);
+        address_ns += repeats * lane_ns;
         passes += rounds;
     }
-    double hot_bytes = offchip->traffic->regions[request.region].hot_lines * WS_LINE_BYTES;
-    double units = WS_MAX(hot_bytes / timing->atomic_unit_bytes, 1);
-    double work =
-        WS_MAX(passes / timing->atomic_sectors_per_ns, lane_ns > 0 ? serial_ns / units : 0) *
-        offchip->cycles_per_ns * offchip->sharers;
+    const struct ws_region_traffic *region = &offchip->traffic->regions[request.region];
+    double units = WS_MAX(region->hot_lines * WS_LINE_BYTES / timing->atomic_unit_bytes, 1);
+    double contended_ns =
+        WS_MAX(passes * timing->atomic_sector_ns / units, address_ns / region->hot_lines);
+    double work = WS_MAX(passes / timing->atomic_sectors_per_ns, lane_ns > 0 ? contended_ns : 0) *
+                  offchip->cycles_per_ns * offchip->sharers;
     double sent = send(offchip, 0, passes, now, use);
     double l2_wait = write_back(offchip, &request, dram_sectors, sent, use);
     double latency = read_latency(offchip, &request, l2_wait, sent, use);
@@ -213,8 +228,9 @@ double ws_offchip_atomic(struct ws_offchip *offchip, const struct ws_access *acc
     latency += timing->l2_far_ns * offchip->cycles_per_ns * (1 - 1 / timing->l2_partitions);
     offchip->atomic_free = WS_MAX(offchip->atomic_free, sent) + work;
     use->cycles[WS_UNIT_ATOMIC] += work;
-    offchip->send_free =
-        WS_MAX(offchip->send_free, offchip->atomic_free - WRITE_BUFFERING * offchip->l2.latency);
+    offchip->send_free = WS_MAX(offchip->send_free,
+                                offchip->atomic_free - WS_MAX(WRITE_BUFFERING * offchip->l2.latency,
+                                                              ATOMICS_BUFFERED * work));
     return WS_MAX(sent + latency, offchip->atomic_free);
 }
 

@@ -24,11 +24,12 @@ struct ws_offchip {
     const struct ws_traffic *traffic;
     double cycles_per_ns, sharers;
     double l2_read_cycles, l2_write_cycles, dram_cycles; /* for a sector */
-    double l2_request_cycles, l2_store_cycles;
+    double l2_request_cycles, l2_store_cycles, receive_cycles;
     struct ws_level l2, l2_writes, dram; /* writes also have a narrower path of their own */
     double send_free, receive_free, atomic_free;
     double owed[WS_REGIONS]; /* DRAM sectors that reads have yet to fetch */
-    double chance;           /* steps through [0, 1) evenly */
+    bool missing[WS_REGIONS];
+    double chance; /* steps through [0, 1) evenly */
 };
 
 /* What an instruction kept busy, in cycles. */

@@ -69,7 +69,10 @@ static double mma_cycles(const warpsim_arch *arch, const struct ws_insn *insn)
     } else if (ws_has_modifier(insn, WS_MOD_F32)) {
         rate *= timing->tensor_fp32_sum_rate;
     }
-    return rate > 0 ? work * arch->schedulers / rate : -1;
+    if (rate <= 0)
+        return -1;
+    return work * arch->schedulers / rate +
+           (insn->op_class == WS_CLASS_TENSOR ? timing->tensor_operand_cycles : 0);
 }
 
 static void plan_wgmma(const struct ws_insn *insn, struct ws_row *row)
@@ -98,6 +101,15 @@ static void plan_await(const struct ws_insn *insn, unsigned queue, struct ws_row
     }
 }
 
+/* Thread indices are kept beside shared memory, and reading one takes a pass over its banks. */
+static bool reads_thread_index(const struct ws_insn *insn)
+{
+    const struct ws_operand *source = &insn->operands[1];
+
+    return insn->opcode == WS_OP_S2R && source->kind == WS_OPERAND_SPECIAL &&
+           source->value <= WS_SR_TID_Z;
+}
+
 static void plan_role(const struct ws_insn *insn, bool plain, struct ws_row *row)
 {
     if (insn->ghost)
@@ -114,7 +126,7 @@ static void plan_role(const struct ws_insn *insn, bool plain, struct ws_row *row
         plan_wgmma(insn, row);
     else if (insn->op_class == WS_CLASS_MEMORY || insn->op_class == WS_CLASS_TEXTURE)
         row->role = WS_ROLE_MEMORY;
-    else if (insn->op_class == WS_CLASS_SHUFFLE)
+    else if (insn->op_class == WS_CLASS_SHUFFLE || reads_thread_index(insn))
         row->role = WS_ROLE_SHUFFLE;
     else if (insn->op_class == WS_CLASS_CONSTANT && !plain)
         row->role = WS_ROLE_CONSTANT;
@@ -131,7 +143,7 @@ static bool reads_at_issue(enum ws_class op_class)
 static void plan_banks(const struct ws_timing *timing, const struct ws_insn *insn,
                        struct reuse_cache *cache, struct ws_row *row)
 {
-    unsigned reads[2][WS_BANKS] = {{0}}, position = 0;
+    unsigned reads[2][WS_BANKS] = {{0}}, last_read[WS_BANKS] = {EMPTY, EMPTY}, position = 0;
 
     for (unsigned i = 0; i < insn->operand_count && position < REUSE_POSITIONS; i++) {
         const struct ws_operand *operand = &insn->operands[i];
@@ -143,8 +155,10 @@ static void plan_banks(const struct ws_timing *timing, const struct ws_insn *ins
             continue;
         for (unsigned reg = operand->reg; reg < operand->reg + WS_MAX(operand->width, 1U); reg++) {
             unsigned bank = reg % WS_BANKS;
-            reads[0][bank]++;
-            reads[1][bank] += holds[bank] != reg;
+            bool again = last_read[bank] == reg;
+            reads[0][bank] += !again;
+            reads[1][bank] += !again && holds[bank] != reg;
+            last_read[bank] = reg;
             holds[bank] = operand->flags & WS_REUSED ? (uint8_t)reg : EMPTY;
         }
     }
@@ -182,11 +196,25 @@ static warpsim_status plan_pipe(const struct ws_job *job, const struct ws_insn *
     row->op_class = (uint8_t)op_class;
     row->pipe = (uint8_t)timing->pipe;
     row->second_pipe = (uint8_t)timing->second_pipe;
+    row->hold = (uint8_t)lround(timing->hold);
+    if (op_class == WS_CLASS_FP16 && ws_has_modifier(insn, WS_MOD_MMA))
+        row->pipe = (uint8_t)job->arch->timing.classes[WS_CLASS_TENSOR].pipe;
     row->interval = timing->pipe == WS_PIPE_NONE ? 0 : to_ticks(interval * count);
     row->second_interval = to_ticks(timing->second_interval * count);
     row->latency = (uint16_t)fmin(round(timing->latency * count), UINT16_MAX);
     row->slots = (uint8_t)count;
     return WARPSIM_OK;
+}
+
+/* Arithmetic that follows a barrier closely issues before the warp blocks. Returns its cycles. */
+static uint16_t cycles_deferred(const struct ws_job *job, const struct ws_row *rows, uint32_t pc)
+{
+    unsigned issued_at = rows[pc].stall;
+
+    while (issued_at < job->arch->timing.barrier_defer_cycles && ++pc < job->kernel->insn_count &&
+           !rows[pc].wait_mask && reads_at_issue(rows[pc].op_class))
+        issued_at += rows[pc].stall;
+    return (uint16_t)issued_at;
 }
 
 static const uint16_t *number_densely(struct ws_arena *arena, const struct ws_reg_list *list,
@@ -248,6 +276,7 @@ warpsim_status ws_plan_new(const struct ws_job *job, const struct ws_plan **out)
         row->write_scoreboard = row->read_scoreboard = WS_NO_SCOREBOARD;
         WS_TRY(plan_pipe(job, insn, substitute || !kernel->info.sm, row));
         plan_role(insn, plain[pc], row);
+        row->idle_passes = insn->opcode == WS_OP_LDS || insn->opcode == WS_OP_STS;
         row->adds_floats = row->role == WS_ROLE_MEMORY && ws_has_modifier(insn, WS_MOD_RN);
         plan->counts_results |= row->role == WS_ROLE_AWAIT;
         if (scheduled)
@@ -255,6 +284,10 @@ warpsim_status ws_plan_new(const struct ws_job *job, const struct ws_plan **out)
         if (scheduled && timing->issue_register_banks > 0 && reads_at_issue(row->op_class))
             plan_banks(timing, insn, &cache, row);
     }
+    for (uint32_t pc = 0; pc < kernel->insn_count; pc++)
+        if (rows[pc].op_class == WS_CLASS_BARRIER)
+            rows[pc].overlap =
+                (uint8_t)(scheduled ? cycles_deferred(job, rows, pc) - rows[pc].stall : 0);
     plan->rows = rows;
     *out = plan;
     return scheduled ? WARPSIM_OK : plan_dependences(job, plan);

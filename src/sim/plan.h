@@ -32,11 +32,14 @@ struct ws_row {
     uint8_t stall; /* least cycles to the warp's next issue */
     bool yield;
     uint8_t wait_mask, write_scoreboard, read_scoreboard;
-    uint8_t slots; /* issue slots: more than one for some substitute code */
+    uint8_t hold;    /* cycles for which it then holds up the scheduler */
+    uint8_t overlap; /* a barrier: cycles of what follows it that pass while it waits */
+    uint8_t slots;   /* issue slots: more than one for some substitute code */
     /* Cycles of each register bank: [1] straight after the warp's last issue, when the reuse cache
      * holds what that one flagged; [0] otherwise. */
     uint8_t bank_cycles[2][WS_BANKS];
     uint8_t queue, keep; /* WS_ROLE_AWAIT */
+    bool idle_passes;    /* WS_ROLE_MEMORY: it takes a pass over the banks even with no lanes */
     bool adds_floats;    /* WS_ROLE_MEMORY: an atomic that does */
     bool commits;        /* WS_ROLE_WGMMA: it closes a group */
     uint8_t wavefronts;  /* WS_ROLE_WGMMA: passes over shared memory for its operands */

@@ -5,7 +5,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-double ws_knob[16] = {0, 1000, 40000, 0.005, 1, 1, 20000};
+double ws_knob[16] = {0, 1000, 40000, 0.005, 1, 1, 20000, 23, 16, 6000};
 __attribute__((constructor)) static void knobs(void)
 {
     for (int i = 0; i < 16; i++) {
@@ -91,6 +91,9 @@ static void set_counters(const struct ws_findings *findings, double *metrics)
             l2_sectors += site->use.l2_sectors / site->issues * executions;
         if (job->plan->rows[pc].role == WS_ROLE_SHUFFLE) /* it takes a pass over the banks too */
             metrics[WARPSIM_SHARED_WAVEFRONTS] += round(executions);
+        if (job->plan->rows[pc].idle_passes)
+            metrics[WARPSIM_SHARED_WAVEFRONTS] += round(fmax(
+                findings->survey.sites[pc].executions - findings->survey.sites[pc].requests, 0));
     }
     metrics[WARPSIM_L2_SECTORS] = job->arch->timing.l2_bytes > 0 ? round(l2_sectors) : 0;
     metrics[WARPSIM_DRAM_READ_BYTES] = round(findings->traffic.read_bytes);
@@ -107,8 +110,10 @@ static void set_times(const struct ws_findings *findings, struct ws_prediction *
     double *metrics = out->metrics;
 
     metrics[WARPSIM_CYCLES] = ceil(chip->cycles);
-    metrics[WARPSIM_LAUNCH_OVERHEAD_US] = arch->timing.launch_overhead_us;
-    metrics[WARPSIM_TIME_US] = arch->timing.launch_overhead_us + chip->cycles / arch->clock_mhz;
+    metrics[WARPSIM_LAUNCH_OVERHEAD_US] =
+        arch->timing.launch_overhead_us +
+        arch->timing.launch_all_sms_us * (double)(WS_MIN(job->blocks, arch->sms) - 1) / arch->sms;
+    metrics[WARPSIM_TIME_US] = metrics[WARPSIM_LAUNCH_OVERHEAD_US] + chip->cycles / arch->clock_mhz;
     metrics[WARPSIM_WAVES] = (double)job->blocks / arch->sms / job->occupancy.blocks_per_sm;
     metrics[WARPSIM_ACHIEVED_OCCUPANCY] =
         fmin(fmax(chip->mean_warps, 0) / arch->limits.warps_per_sm,

@@ -61,6 +61,7 @@ struct ws_sm *ws_sm_new(const struct ws_job *job, const struct ws_sm_shared *sha
     sm->step = shared->step;
     sm->issue_cycles = (uint32_t)lround(timing->issue_interval);
     sm->queue_depth = (uint32_t)lround(timing->lsu_queue_depth);
+    sm->refetch_cycles = (uint32_t)lround(timing->issue_refetch_cycles);
     sm->branch_cycles = (uint32_t)lround(timing->issue_taken_branch_cycles);
     for (unsigned i = 0; i < WS_MOST_SCHEDULERS; i++)
         sm->schedulers[i].next_event = sm->schedulers[i].distant_at = WS_NEVER;
@@ -149,6 +150,8 @@ double ws_sm_admit(struct ws_sm *sm, uint64_t block, double time)
         sm->warp_cycles -= sm->launcher_free + sm->skipped;
         sm->launcher_free += job->arch->timing.launch_warp_cycles;
     }
+    /* Else the same warp of every block would land on the same scheduler. */
+    sm->next_scheduler += job->occupancy.warps_per_block % job->arch->schedulers == 0;
     return start + sm->skipped;
 }
 

@@ -55,7 +55,7 @@ struct ws_sm {
     struct ws_seat *seats;
     struct ws_sim_warp *warps;
     uint32_t seat_count, free_seats, warp_count, next_scheduler, next_turn;
-    uint32_t issue_cycles, queue_depth, branch_cycles;
+    uint32_t issue_cycles, queue_depth, branch_cycles, refetch_cycles;
     double launcher_free, barrier_free;
     struct ws_fetch *fetch; /* NULL where the code fits the instruction caches */
 

@@ -73,7 +73,7 @@ static struct growth measure_growth(const struct model *model, const struct ws_f
     struct growth growth = {.per_block = stream->fresh / model->blocks};
     double span = (double)(stream->last_line - stream->first_line + 1);
     double bytes = (double)ws_run_buffer_bytes(model->job->run, measured->buffers[region]);
-    double partitions = model->job->arch->timing.l2_partitions;
+    const struct ws_timing *timing = &model->job->arch->timing;
 
     if (stream->fresh <= 0)
         return growth;
@@ -91,13 +91,15 @@ static struct growth measure_growth(const struct model *model, const struct ws_f
             growth.extent = ceil(bytes / WS_SECTOR_BYTES); /* samples may have missed its ends */
         if (growth.random) /* what neighbours share is chance, which the extent accounts for */
             for (unsigned axis = 0; axis < AXES; axis++)
-                growth.unshared[axis] = growth.unshared[axis] < 0.05 ? 0 : 1;
+                growth.unshared[axis] = 1;
         growth.random |= tiled_footprint(model, &growth, model->blocks) > 2 * growth.extent;
     }
     /* A line is kept at its home, and again in each other partition whose SMs read it. */
     double sharers = stream->fresh / footprint(model, &growth, model->blocks);
-    growth.copies = 1 + (partitions - 1) *
-                            (1 - pow(1 - model->job->arch->timing.l2_copy_share, fmax(sharers, 1)));
+    double copied = growth.scattered       ? 1
+                    : direction == WS_READ ? timing->l2_copy_share
+                                           : timing->l2_write_copy_share;
+    growth.copies = 1 + (timing->l2_partitions - 1) * (1 - pow(1 - copied, fmax(sharers, 1)));
     return growth;
 }
 
@@ -202,12 +204,21 @@ static void describe_regions(const struct model *model, const struct ws_footprin
         const struct growth *growths = model->streams[region];
         double per_line = streams[WS_WRITE].fresh / fmax(streams[WS_WRITE].fresh_lines, 1e-9);
 
+        double sharers = fmax(growths[WS_READ].per_block * model->resident /
+                                  fmax(footprint(model, &growths[WS_READ], model->resident), 1),
+                              1);
+
         traffic->regions[region] = (struct ws_region_traffic){
             .read_cost = turning * sector_cost(model, &streams[WS_READ], &growths[WS_READ]),
             .write_cost = turning * sector_cost(model, &streams[WS_WRITE], &growths[WS_WRITE]),
             .hot_lines =
                 fmax(footprint(model, &growths[WS_WRITE], model->resident) / fmax(per_line, 1), 1),
-            .far_share = traffic->overflows ? 1 - 1 / timing->l2_partitions : 0,
+            .merged_share =
+                growths[WS_READ].scattered ? 0 : timing->l2_merged_share * (1 - 1 / sharers),
+            .misses_in_runs = !growths[WS_READ].scattered && sharers > 4,
+            .far_share = traffic->overflows && growths[WS_READ].scattered
+                             ? 1 - 1 / timing->l2_partitions
+                             : 0,
         };
     }
 }

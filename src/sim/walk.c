@@ -30,6 +30,7 @@ struct walking_warp {
     struct ws_warp *trace;
     double weight;
     uint64_t steps;
+    unsigned samples;
     struct sampling loops[WS_MAX_LOOP_DEPTH];
 };
 
@@ -112,7 +113,7 @@ static void count_access(struct ws_walker *walker, const struct walking_warp *wa
             (access->lanes * access->lane_bytes + WS_SECTOR_BYTES - 1) / WS_SECTOR_BYTES;
         site->sectors += weight * access->sector_count;
         site->ideal_sectors += weight * WS_MIN(needed, access->sector_count);
-        ws_footprint_touch(walker->survey->footprint, pc, access, warp->weight);
+        ws_footprint_touch(walker->survey->footprint, pc, access, warp->weight, warp->samples);
     }
 }
 
@@ -153,6 +154,7 @@ static void plan_sample(struct ws_walker *walker, struct walking_warp *warp, uns
     }
     uint64_t periods = (stratum - run) / period, leading = periods / 2 * period;
     loop->strata_left--;
+    warp->samples++;
     loop->trailing = periods * period - leading;
     loop->weight = 1 + (double)(periods * period) / (double)length;
     loop->weighted_from = iteration + leading + 1;
@@ -252,7 +254,7 @@ warpsim_status ws_walk(struct ws_walker *walker, uint64_t block, double weight, 
     for (unsigned i = 0; i < warps; i++) {
         struct walking_warp *warp = &walker->warps[i];
         warp->trace = ws_block_warp(walker->block, i);
-        warp->steps = 0;
+        warp->steps = warp->samples = 0;
         for (unsigned depth = 0; depth < WS_MAX_LOOP_DEPTH; depth++)
             warp->loops[depth].serial = 0;
         follow_loops(walker, warp, 0);
