@@ -4,7 +4,7 @@
 
 #include <inttypes.h>
 
-enum { DEFAULT_INTEGER_LIMIT = 256 };
+enum { DEFAULT_INTEGER_LIMIT = 256, WORD_BYTES = 4 };
 
 struct ws_buffer ws_buffer_of_bytes(const uint8_t *data, uint64_t size)
 {
@@ -121,33 +121,66 @@ void ws_buffer_read(const struct ws_buffer *buffer, uint64_t offset, void *out, 
         memset((uint8_t *)out + filled, 0, size - filled);
 }
 
-/* The common kinds of 32-bit element, as vector code. */
+/* Integers of up to 32 bits: element `part` of each word, joined to those before it. */
+WS_INLINE void compute_integers(const struct ws_buffer *buffer, const ws_vector *indices,
+                                unsigned part, ws_vector *out)
+{
+    uint64_t seed = buffer->seed;
+    uint32_t integer = (uint32_t)buffer->integer, bits = 8U * buffer->type->bytes;
+    uint32_t parts = 32 / bits, kept = UINT32_MAX >> (32 - bits), shift = part * bits;
+
+    if (buffer->fill == WS_FILL_RANDOM) {
+        WS_EACH_LANE (i)
+            out->lane[i] |=
+                random_integer(random_word(seed, indices->lane[i] * parts + part), integer)
+                << shift;
+    } else if (buffer->fill == WS_FILL_IOTA) {
+        WS_EACH_LANE (i)
+            out->lane[i] |= ((indices->lane[i] * parts + part) * integer & kept) << shift;
+    } else {
+        WS_EACH_LANE (i)
+            out->lane[i] |= integer << shift;
+    }
+}
+
+/* The common kinds of element, as vector code. */
 WS_INLINE bool compute_words(const struct ws_buffer *buffer, const ws_vector *indices,
                              ws_vector *out)
 {
+    unsigned bytes = buffer->type->bytes;
     uint64_t seed = buffer->seed;
-    uint32_t integer = (uint32_t)buffer->integer;
     float limit = (float)buffer->real;
-    bool real = buffer->type->kind == WS_NUMBER_REAL;
 
-    if (buffer->type->bytes != sizeof(uint32_t) || buffer->filled_bytes != UINT64_MAX)
+    if (bytes > WORD_BYTES || buffer->filled_bytes != UINT64_MAX)
         return false;
-    if (buffer->fill == WS_FILL_SAME) {
-        WS_EACH_LANE (i)
-            out->lane[i] = integer;
-    } else if (buffer->fill == WS_FILL_IOTA && !real) {
-        WS_EACH_LANE (i)
-            out->lane[i] = indices->lane[i] * integer;
-    } else if (buffer->fill == WS_FILL_RANDOM && real) {
+    if (buffer->type->kind == WS_NUMBER_REAL && buffer->fill != WS_FILL_SAME) {
+        if (buffer->fill != WS_FILL_RANDOM || bytes != WORD_BYTES)
+            return false;
         WS_EACH_LANE (i)
             out->lane[i] = random_float(random_word(seed, indices->lane[i]), limit);
-    } else if (buffer->fill == WS_FILL_RANDOM && buffer->integer <= UINT32_MAX) {
-        WS_EACH_LANE (i)
-            out->lane[i] = random_integer(random_word(seed, indices->lane[i]), integer);
-    } else {
-        return false;
+        return true;
     }
+    if (buffer->fill == WS_FILL_RANDOM && buffer->integer > UINT32_MAX)
+        return false;
+    *out = (ws_vector){{0}};
+    for (unsigned part = 0; part * bytes < WORD_BYTES; part++)
+        compute_integers(buffer, indices, part, out);
     return true;
+}
+
+WS_INLINE uint32_t word_at(const struct ws_buffer *buffer, uint32_t index)
+{
+    uint64_t offset = (uint64_t)index * WORD_BYTES;
+    bool filled = offset + WORD_BYTES <= buffer->filled_bytes;
+    uint32_t word;
+
+    if (filled && buffer->fill == WS_FILL_BYTES)
+        memcpy(&word, buffer->data + offset, sizeof word);
+    else if (filled && buffer->type->bytes == 2 * WORD_BYTES)
+        word = (uint32_t)(element(buffer, index / 2) >> index % 2 * 32);
+    else
+        ws_buffer_read(buffer, offset, &word, sizeof word);
+    return word;
 }
 
 WS_VECTORISED void ws_buffer_gather(const struct ws_buffer *buffer, const ws_vector *indices,
@@ -155,14 +188,8 @@ WS_VECTORISED void ws_buffer_gather(const struct ws_buffer *buffer, const ws_vec
 {
     if (compute_words(buffer, indices, out))
         return;
-    for (unsigned i = 0; i < WS_LANES; i++) {
-        uint64_t offset = (uint64_t)indices->lane[i] * sizeof(uint32_t);
-
-        if (i > 0 && indices->lane[i] == indices->lane[i - 1])
-            out->lane[i] = out->lane[i - 1];
-        else if (buffer->fill == WS_FILL_BYTES && offset + sizeof(uint32_t) <= buffer->filled_bytes)
-            memcpy(&out->lane[i], buffer->data + offset, sizeof(uint32_t));
-        else
-            ws_buffer_read(buffer, offset, &out->lane[i], sizeof(uint32_t));
-    }
+    for (unsigned i = 0; i < WS_LANES; i++)
+        out->lane[i] = i > 0 && indices->lane[i] == indices->lane[i - 1]
+                           ? out->lane[i - 1]
+                           : word_at(buffer, indices->lane[i]);
 }

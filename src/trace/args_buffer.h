@@ -33,7 +33,7 @@ warpsim_status ws_buffer_set_count(struct ws_buffer *buffer, uint64_t count, war
 
 /* `size` bytes from byte `offset`. Computed contents go on past the buffer's end. */
 void ws_buffer_read(const struct ws_buffer *buffer, uint64_t offset, void *out, size_t size);
-/* The 32-bit word at each of these word indices. */
+/* The 32-bit word at each of these word indices, which are below 2^30. */
 void ws_buffer_gather(const struct ws_buffer *buffer, const ws_vector *indices, ws_vector *out);
 
 #endif

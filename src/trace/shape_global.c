@@ -8,49 +8,34 @@
 enum {
     SECTORS = WS_LINE_BYTES / WS_SECTOR_BYTES,
     WORD_BYTES = 4,
-    L1_BANKS = WS_LINE_BYTES / WORD_BYTES,
-    MAX_LINES = 8 * WS_LANES, /* 32 bytes a lane of local memory */
-    FILTER_WORDS = 4
+    LINE_WORDS = WS_LINE_BYTES / WORD_BYTES, /* also L1's banks */
+    PART_LINES = 2 * WS_LANES,               /* a misaligned lane can span two */
+    MAX_LINES = 8 * WS_LANES,                /* 32 bytes a lane of local memory */
+    TABLE_BITS = 8
 };
 
-/* The lines of a request, as its lanes are added. */
+/* A request goes in one or more parts, each of which lists its own lines. */
 struct request {
     struct ws_line *lines;
-    unsigned count, part_start;    /* lines before part_start belong to earlier parts */
-    uint64_t filter[FILTER_WORDS]; /* hashes of this part's lines, to spare most searches */
-    bool stores;
-    uint32_t banks[MAX_LINES];           /* a bit for each word */
-    uint32_t stored[MAX_LINES][SECTORS]; /* a bit for each byte */
+    unsigned count;
+    uint32_t words[MAX_LINES]; /* those touched in each line */
 };
 
-WS_INLINE void begin_part(struct request *request)
-{
-    request->part_start = request->count;
-    memset(request->filter, 0, sizeof request->filter);
-}
+struct part {
+    struct ws_line *lines;
+    uint32_t *words;
+    unsigned count;
+    uint8_t *table; /* open addressing: a line's index plus 1 */
+};
 
-WS_INLINE void begin(struct request *request, struct ws_access *access)
+/* Where the line is in the table, or would go. */
+WS_INLINE uint8_t *probe(const struct part *part, uint64_t number)
 {
-    request->lines = access->lines;
-    request->count = 0;
-    request->stores = access->kind == WS_ACCESS_STORE;
-    begin_part(request);
-}
+    uint8_t at = (uint8_t)(number * UINT64_C(0x9e3779b97f4a7c15) >> (64 - TABLE_BITS));
 
-WS_INLINE unsigned find_line(struct request *request, uint64_t number)
-{
-    unsigned hash = (unsigned)(number * UINT64_C(0x9e3779b97f4a7c15) >> 56);
-    uint64_t *word = &request->filter[hash / 64], bit = UINT64_C(1) << hash % 64;
-
-    if (*word & bit)
-        for (unsigned i = request->count; i-- > request->part_start;)
-            if (request->lines[i].number == number)
-                return i;
-    *word |= bit;
-    request->lines[request->count] = (struct ws_line){.number = number};
-    request->banks[request->count] = 0;
-    memset(request->stored[request->count], 0, sizeof *request->stored);
-    return request->count++;
+    while (part->table[at] && part->lines[part->table[at] - 1].number != number)
+        at++;
+    return &part->table[at];
 }
 
 /* Bits `first` to `last` of a word. */
@@ -59,19 +44,27 @@ WS_INLINE uint32_t bit_span(unsigned first, unsigned last)
     return (2U << last) - (1U << first);
 }
 
-WS_INLINE void add_bytes(struct request *request, uint64_t address, unsigned size)
+WS_INLINE void add_bytes(struct part *part, uint64_t address, unsigned size)
 {
     uint64_t number = address / WS_LINE_BYTES;
+    uint32_t words = UINT32_MAX << address / WORD_BYTES % LINE_WORDS;
 
-    for (unsigned first = address % WS_LINE_BYTES; size > 0; first = 0, number++) {
-        unsigned last = WS_MIN(first + size, WS_LINE_BYTES) - 1, line = find_line(request, number);
+    for (unsigned last = address % WS_LINE_BYTES + size - 1;; last -= WS_LINE_BYTES) {
+        uint8_t *entry = probe(part, number);
 
-        request->lines[line].sectors |= bit_span(first / WS_SECTOR_BYTES, last / WS_SECTOR_BYTES);
-        request->banks[line] |= bit_span(first / WORD_BYTES, last / WORD_BYTES);
-        size -= last + 1 - first;
-        for (unsigned at = first; request->stores && at <= last; at = (at | 31) + 1)
-            request->stored[line][at / WS_SECTOR_BYTES] |=
-                bit_span(at % WS_SECTOR_BYTES, WS_MIN(last, at | 31) % WS_SECTOR_BYTES);
+        if (last < WS_LINE_BYTES)
+            words &= bit_span(0, last / WORD_BYTES);
+        if (*entry) {
+            part->words[*entry - 1] |= words;
+        } else {
+            part->lines[part->count] = (struct ws_line){.number = number};
+            part->words[part->count] = words;
+            *entry = (uint8_t)++part->count;
+        }
+        if (last < WS_LINE_BYTES)
+            return;
+        words = UINT32_MAX;
+        number = (number + 1) % (UINT64_MAX / WS_LINE_BYTES + 1);
     }
 }
 
@@ -95,9 +88,9 @@ WS_INLINE uint32_t find_followers(const uint64_t addresses[WS_LANES], unsigned b
     return followers;
 }
 
-/* Adds each run of neighbouring lanes as one range, so that a coalesced warp is one step. */
-WS_INLINE void add_lanes(struct request *request, const uint64_t addresses[WS_LANES],
-                         uint32_t lanes, uint32_t followers, unsigned bytes)
+/* Adds each run of neighbouring lanes as one range. */
+WS_INLINE void add_lanes(struct part *part, const uint64_t addresses[WS_LANES], uint32_t lanes,
+                         uint32_t followers, unsigned bytes)
 {
     followers &= lanes & lanes << 1;
     uint32_t ends = lanes & ~(followers >> 1);
@@ -105,87 +98,146 @@ WS_INLINE void add_lanes(struct request *request, const uint64_t addresses[WS_LA
     WS_EACH_BIT (first, lanes & ~followers) {
         uint64_t last = addresses[__builtin_ctz(ends)];
 
-        add_bytes(request, addresses[first], (unsigned)(last - addresses[first]) + bytes);
+        add_bytes(part, addresses[first], (unsigned)(last - addresses[first]) + bytes);
         ends &= ends - 1;
     }
 }
 
-WS_INLINE void count_atomics(struct request *request, const uint64_t addresses[WS_LANES],
+/* A bit for each sector that has any of these words. */
+WS_INLINE uint8_t sectors_of(uint32_t words)
+{
+    uint32_t any = (((words & 0x7f7f7f7f) + 0x7f7f7f7f) | words) & 0x80808080;
+
+    return (uint8_t)(any * 0x00204081 >> 28); /* gathers the top bit of each byte */
+}
+
+WS_INLINE void count_atomics(const struct part *part, const uint64_t addresses[WS_LANES],
                              uint32_t lanes)
 {
-    uint8_t on_word[2 * WS_LANES][WS_LINE_BYTES / WORD_BYTES]; /* an odd lane can span two lines */
+    uint8_t on_word[PART_LINES][LINE_WORDS];
 
-    memset(on_word, 0, sizeof *on_word * (request->count - request->part_start));
+    memset(on_word, 0, sizeof *on_word * part->count);
     WS_EACH_BIT (i, lanes) {
-        unsigned index = find_line(request, addresses[i] / WS_LINE_BYTES);
-        struct ws_line *line = &request->lines[index];
-        uint8_t repeats =
-            ++on_word[index - request->part_start][addresses[i] % WS_LINE_BYTES / WORD_BYTES];
+        unsigned index = *probe(part, addresses[i] / WS_LINE_BYTES) - 1U;
+        uint8_t repeats = ++on_word[index][addresses[i] / WORD_BYTES % LINE_WORDS];
 
-        line->lanes++;
-        line->repeats = WS_MAX(line->repeats, repeats);
+        part->lines[index].lanes++;
+        part->lines[index].repeats = WS_MAX(part->lines[index].repeats, repeats);
     }
 }
 
-/* Compute capability 1.3 moves aligned segments, and halves one only while a half is unused. */
-static void widen_to_segments(struct request *request, unsigned bytes)
+/* Lanes of less than a word may leave gaps in the words that they touch. */
+static void find_gaps(const struct part *part, const uint64_t addresses[WS_LANES], uint32_t lanes,
+                      unsigned bytes)
 {
-    for (unsigned i = request->part_start; i < request->count; i++) {
+    uint32_t stored[PART_LINES][SECTORS];
+
+    memset(stored, 0, sizeof *stored * part->count);
+    WS_EACH_BIT (i, lanes) {
+        unsigned index = *probe(part, addresses[i] / WS_LINE_BYTES) - 1U;
+
+        stored[index][addresses[i] / WS_SECTOR_BYTES % SECTORS] |=
+            bit_span(0, bytes - 1) << addresses[i] % WS_SECTOR_BYTES;
+    }
+    for (unsigned i = 0; i < part->count; i++)
+        for (unsigned sector = 0; sector < SECTORS; sector++)
+            if (stored[i][sector] != UINT32_MAX)
+                part->lines[i].partial |= part->lines[i].sectors & 1U << sector;
+}
+
+WS_INLINE void add_part(struct request *request, const uint64_t addresses[WS_LANES], uint32_t lanes,
+                        uint32_t followers, unsigned bytes, enum ws_access_kind kind)
+{
+    uint8_t table[1 << TABLE_BITS] = {0};
+    struct part part = {request->lines + request->count, request->words + request->count, 0, table};
+
+    add_lanes(&part, addresses, lanes, followers, bytes);
+    for (unsigned i = 0; i < part.count; i++) {
+        part.lines[i].sectors = sectors_of(part.words[i]);
+        if (kind == WS_ACCESS_STORE)
+            part.lines[i].partial = part.lines[i].sectors & sectors_of(~part.words[i]);
+    }
+    if (kind == WS_ACCESS_STORE && bytes < WORD_BYTES)
+        find_gaps(&part, addresses, lanes, bytes);
+    if (kind == WS_ACCESS_ATOMIC || kind == WS_ACCESS_REDUCTION)
+        count_atomics(&part, addresses, lanes);
+    request->count += part.count;
+}
+
+/* Compute capability 1.3 moves aligned segments, and halves one only while a half is unused. */
+static void widen_to_segments(struct request *request)
+{
+    for (unsigned i = 0; i < request->count; i++) {
         uint8_t *sectors = &request->lines[i].sectors;
 
-        if (bytes >= WORD_BYTES && (*sectors & 0x3) && (*sectors & 0xc))
+        if ((*sectors & 0x3) && (*sectors & 0xc))
             *sectors = 0xf;
     }
 }
 
-/* A pass reads one word from each bank, whichever lines they are in. Measured on an H100: lanes
- * that share wide words still take a pass for each 128 bytes that they receive. */
-WS_INLINE void count_passes(const struct request *request, uint32_t lanes, struct ws_access *access)
+/* A pass reads one word from each bank, whichever lines they are in. */
+WS_INLINE void finish(const struct request *request, struct ws_access *access)
 {
-    unsigned width = WS_LINE_BYTES / WS_MAX(access->lane_bytes, WORD_BYTES);
-    uint32_t most = 1, total = 1, parts = 0;
-
-    for (unsigned first = 0; first < WS_LANES; first += width)
-        parts += (lanes & bit_span(first, first + width - 1)) != 0;
-    if (request->count > 1) {
-        uint32_t on_bank[L1_BANKS] = {0};
-
-        for (unsigned i = 0; i < request->count; i++)
-            for (unsigned bank = 0; bank < L1_BANKS; bank++)
-                on_bank[bank] += ws_lane_in(request->banks[i], bank);
-        total = 0;
-        for (unsigned bank = 0; bank < L1_BANKS; bank++) {
-            most = WS_MAX(most, on_bank[bank]);
-            total += on_bank[bank];
-        }
-    }
-    access->wavefronts = (uint16_t)WS_MAX(most, parts);
-    access->ideal_wavefronts = (uint16_t)WS_MAX((total + L1_BANKS - 1) / L1_BANKS, parts);
-}
-
-WS_INLINE void finish(struct request *request, uint32_t lanes, bool banked,
-                      struct ws_access *access)
-{
-    unsigned sectors = 0;
+    uint32_t on_bank[LINE_WORDS] = {0}, most = 0, words = 0, sectors = 0;
 
     for (unsigned i = 0; i < request->count; i++) {
-        struct ws_line *line = &request->lines[i];
-        unsigned whole = 0;
-
-        sectors += (unsigned)__builtin_popcount(line->sectors);
-        if (!request->stores)
-            continue;
-        for (unsigned sector = 0; sector < SECTORS; sector++)
-            whole |= (unsigned)(request->stored[i][sector] == UINT32_MAX) << sector;
-        line->partial = line->sectors & ~whole;
+        sectors += (unsigned)__builtin_popcount(request->lines[i].sectors);
+        words += (unsigned)__builtin_popcount(request->words[i]);
+        for (unsigned bank = 0; bank < LINE_WORDS; bank++)
+            on_bank[bank] += ws_lane_in(request->words[i], bank);
     }
-    access->lanes = (uint8_t)__builtin_popcount(lanes);
+    for (unsigned bank = 0; bank < LINE_WORDS; bank++)
+        most = WS_MAX(most, on_bank[bank]);
     access->line_count = (uint16_t)request->count;
     access->sector_count = (uint16_t)sectors;
     access->buffer = (uint32_t)(access->lines[0].number * WS_LINE_BYTES >> WS_BUFFER_SHIFT);
-    count_passes(request, lanes, access);
-    if (!banked)
-        access->wavefronts = access->line_count;
+    access->wavefronts = (uint16_t)most;
+    access->ideal_wavefronts = (uint16_t)((words + LINE_WORDS - 1) / LINE_WORDS);
+}
+
+/* Measured on an H100: lanes that share wide words still take a pass for each 128 bytes that they
+ * receive. Chips that split a request take one for each line. */
+WS_INLINE void settle_passes(const struct ws_timing *timing, uint32_t lanes,
+                             struct ws_access *access)
+{
+    unsigned width = WS_LINE_BYTES >> __builtin_ctz(WS_MAX(access->lane_bytes, WORD_BYTES));
+    uint16_t parts = 0;
+
+    for (unsigned first = 0; first < WS_LANES; first += width)
+        parts += (lanes & bit_span(first, first + width - 1)) != 0;
+    access->lanes = (uint8_t)__builtin_popcount(lanes);
+    access->wavefronts = WS_MAX(access->wavefronts, parts);
+    access->ideal_wavefronts = WS_MAX(access->ideal_wavefronts, parts);
+    if (timing->coalescing != WS_COALESCE_SECTORS)
+        access->wavefronts = WS_MAX(access->line_count, access->ideal_wavefronts);
+}
+
+WS_INLINE void shape_range(uint64_t address, uint32_t bytes, struct ws_access *access)
+{
+    uint64_t first = address % WS_LINE_BYTES, last = first + bytes - 1;
+    uint64_t lines = last / WS_LINE_BYTES + 1;
+    uint64_t sectors = last / WS_SECTOR_BYTES - first / WS_SECTOR_BYTES + 1;
+    uint64_t passes = (last / WORD_BYTES - first / WORD_BYTES) / LINE_WORDS + 1;
+    unsigned count = (unsigned)WS_MIN(lines, WS_MAX_ACCESS_LINES);
+    unsigned head = first / WS_SECTOR_BYTES, tail = last / WS_SECTOR_BYTES % SECTORS;
+    bool stores = access->kind == WS_ACCESS_STORE || access->kind == WS_ACCESS_BULK_STORE;
+
+    for (unsigned i = 0; i < count; i++)
+        access->lines[i] = (struct ws_line){.number = address / WS_LINE_BYTES + i, .sectors = 0xf};
+    access->lines[0].sectors = (uint8_t)bit_span(head, SECTORS - 1);
+    access->lines[0].partial = (uint8_t)((stores && first % WS_SECTOR_BYTES) << head);
+    access->lines[count - 1].sectors &= bit_span(0, tail);
+    access->lines[count - 1].partial |= (stores && (last + 1) % WS_SECTOR_BYTES) << tail;
+    access->buffer = (uint32_t)(address >> WS_BUFFER_SHIFT);
+    access->line_count = (uint16_t)count;
+    access->sector_count = (uint16_t)WS_MIN(sectors, UINT16_MAX);
+    access->wavefronts = access->ideal_wavefronts = (uint16_t)WS_MIN(passes, UINT16_MAX);
+}
+
+void ws_shape_range(uint64_t address, uint32_t bytes, struct ws_access *access)
+{
+    shape_range(address, WS_MAX(bytes, 1), access);
+    access->lanes = 1;
 }
 
 WS_INLINE unsigned lanes_per_part(enum ws_coalescing rule, unsigned bytes)
@@ -195,28 +247,43 @@ WS_INLINE unsigned lanes_per_part(enum ws_coalescing rule, unsigned bytes)
     return rule == WS_COALESCE_SPLIT && bytes > WORD_BYTES ? WS_LINE_BYTES / bytes : WS_LANES;
 }
 
+WS_VECTORISED static void shape_parts(enum ws_coalescing rule, const uint64_t addresses[WS_LANES],
+                                      uint32_t lanes, uint32_t followers, struct ws_access *access)
+{
+    unsigned bytes = access->lane_bytes, width = lanes_per_part(rule, bytes);
+    struct request request;
+
+    request.lines = access->lines;
+    request.count = 0;
+    for (unsigned first = 0; first < WS_LANES; first += width)
+        add_part(&request, addresses, lanes & bit_span(first, first + width - 1), followers, bytes,
+                 access->kind);
+    if (rule == WS_COALESCE_HALF_WARP && bytes >= WORD_BYTES)
+        widen_to_segments(&request);
+    finish(&request, access);
+}
+
 WS_VECTORISED void ws_shape_global(const struct ws_timing *timing,
                                    const uint64_t addresses[WS_LANES], uint32_t lanes,
                                    struct ws_access *access)
 {
-    unsigned bytes = access->lane_bytes, width = lanes_per_part(timing->coalescing, bytes);
+    unsigned bytes = access->lane_bytes;
     uint32_t followers = find_followers(addresses, bytes);
-    struct request request;
+    bool one_run = __builtin_popcount(lanes & ~(followers & lanes << 1)) == 1;
 
-    begin(&request, access);
-    for (unsigned first = 0; first < WS_LANES; first += width) {
-        uint32_t part = lanes & bit_span(first, first + width - 1);
+    if (one_run && lanes_per_part(timing->coalescing, bytes) == WS_LANES &&
+        access->kind != WS_ACCESS_ATOMIC && access->kind != WS_ACCESS_REDUCTION) {
+        uint64_t first = addresses[__builtin_ctz(lanes)],
+                 last = addresses[31 - __builtin_clz(lanes)];
 
-        begin_part(&request);
-        add_lanes(&request, addresses, part, followers, bytes);
-        if (access->kind == WS_ACCESS_ATOMIC || access->kind == WS_ACCESS_REDUCTION)
-            count_atomics(&request, addresses, part);
-        if (timing->coalescing == WS_COALESCE_HALF_WARP)
-            widen_to_segments(&request, bytes);
+        shape_range(first, (uint32_t)(last - first) + bytes, access);
+    } else {
+        shape_parts(timing->coalescing, addresses, lanes, followers, access);
     }
-    finish(&request, lanes, timing->coalescing == WS_COALESCE_SECTORS, access);
+    settle_passes(timing, lanes, access);
 }
 
+/* Each word of a wide access lies in a line of its own. */
 WS_VECTORISED void ws_shape_local(const struct ws_timing *timing, uint64_t base,
                                   const uint32_t offsets[WS_LANES], uint32_t lanes,
                                   struct ws_access *access)
@@ -230,55 +297,36 @@ WS_VECTORISED void ws_shape_local(const struct ws_timing *timing, uint64_t base,
                        (i * WORD_BYTES + (offsets[i] & (WORD_BYTES - bytes)));
 
     uint32_t followers = find_followers(addresses, bytes);
-    begin(&request, access);
+    request.lines = access->lines;
+    request.count = 0;
     for (unsigned done = 0; done < access->lane_bytes; done += WORD_BYTES) {
-        add_lanes(&request, addresses, lanes, followers, bytes);
+        add_part(&request, addresses, lanes, followers, bytes, access->kind);
         WS_EACH_LANE (i)
             addresses[i] += WS_LINE_BYTES;
     }
-    finish(&request, lanes, timing->coalescing == WS_COALESCE_SECTORS, access);
+    finish(&request, access);
+    settle_passes(timing, lanes, access);
 }
 
 WS_VECTORISED void ws_shape_constant(const uint32_t addresses[WS_LANES], uint32_t lanes,
                                      struct ws_access *access)
 {
-    struct request request;
-    uint16_t replays = 0;
+    uint64_t distinct[WS_LANES] = {0};
+    unsigned count = 0;
 
-    begin(&request, access);
-    for (uint32_t left = lanes; left; replays++) {
+    for (uint32_t left = lanes; left; count++) {
         uint32_t address = addresses[__builtin_ctz(left)], same = 0;
 
         WS_EACH_LANE (i)
             same |= ws_lane_if(addresses[i] == address, i);
         left &= ~same;
-        add_bytes(&request, address, access->lane_bytes);
+        distinct[count] = address;
     }
-    finish(&request, lanes, false, access);
-    access->wavefronts = replays;
+    if (count > 1)
+        shape_parts(WS_COALESCE_SECTORS, distinct, bit_span(0, count - 1), 0, access);
+    else
+        shape_range(distinct[0], access->lane_bytes, access);
+    access->lanes = (uint8_t)__builtin_popcount(lanes);
+    access->wavefronts = (uint16_t)count;
     access->ideal_wavefronts = 1;
-}
-
-void ws_shape_range(uint64_t address, uint32_t bytes, struct ws_access *access)
-{
-    uint64_t first = address % WS_LINE_BYTES, end = first + WS_MAX(bytes, 1);
-    uint64_t lines = (end + WS_LINE_BYTES - 1) / WS_LINE_BYTES;
-    uint64_t sectors = (end + WS_SECTOR_BYTES - 1) / WS_SECTOR_BYTES - first / WS_SECTOR_BYTES;
-
-    access->lanes = 1;
-    access->buffer = (uint32_t)(address >> WS_BUFFER_SHIFT);
-    access->line_count = (uint16_t)WS_MIN(lines, WS_MAX_ACCESS_LINES);
-    access->sector_count = (uint16_t)WS_MIN(sectors, UINT16_MAX);
-    access->wavefronts = access->ideal_wavefronts = (uint16_t)WS_MIN(lines, UINT16_MAX);
-    for (unsigned i = 0; i < access->line_count; i++, first = 0, end -= WS_LINE_BYTES) {
-        unsigned low = (unsigned)first, high = (unsigned)WS_MIN(end, WS_LINE_BYTES);
-        unsigned partial = (unsigned)(low % WS_SECTOR_BYTES != 0) << low / WS_SECTOR_BYTES |
-                           (unsigned)(high % WS_SECTOR_BYTES != 0) << high / WS_SECTOR_BYTES;
-
-        access->lines[i] = (struct ws_line){
-            .number = address / WS_LINE_BYTES + i,
-            .sectors = (uint8_t)bit_span(low / WS_SECTOR_BYTES, (high - 1) / WS_SECTOR_BYTES),
-            .partial = access->kind == WS_ACCESS_BULK_STORE ? (uint8_t)partial : 0,
-        };
-    }
 }

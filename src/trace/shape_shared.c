@@ -3,7 +3,13 @@
 
 #include "trace/lanes/simd.h"
 
-enum { WORD_BYTES = 4, BANKS = 32, PASS_BYTES = BANKS * WORD_BYTES, ROW_BYTES = 16 };
+enum {
+    WORD_BYTES = 4,
+    BANKS = 32,
+    PASS_BYTES = BANKS * WORD_BYTES,
+    ROW_BYTES = 16,
+    NEAR_ROWS = 64
+};
 
 /* A wide access takes neighbouring banks together, so they act as one wider bank. */
 struct banks {
@@ -17,11 +23,12 @@ struct passes {
     unsigned taken, ideal;
 };
 
-WS_INLINE struct banks banks_for(unsigned bytes, unsigned count)
+WS_INLINE struct banks banks_for(unsigned bytes)
 {
     unsigned shift = (unsigned)__builtin_ctz(WS_MAX(bytes, WORD_BYTES));
 
-    return (struct banks){shift, (count * WORD_BYTES >> shift) - 1, shift, false};
+    return (struct banks){shift, (PASS_BYTES >> shift) - 1, (unsigned)__builtin_ctz(PASS_BYTES),
+                          false};
 }
 
 /* The most rows that these lanes need from any one bank. */
@@ -51,7 +58,23 @@ WS_INLINE unsigned count_conflicts(const uint32_t addresses[WS_LANES], uint32_t 
     return most;
 }
 
-/* The lanes with the same address as the lane whose number differs in bit `distance`. */
+/* The same where all rows are within 64 of the lowest, so that a set of them is one word. */
+WS_INLINE unsigned count_near_conflicts(const uint32_t addresses[WS_LANES], uint32_t lanes,
+                                        struct banks banks)
+{
+    uint64_t rows[BANKS] = {0};
+    unsigned most = 1;
+
+    WS_EACH_BIT (i, lanes) {
+        uint64_t *on_bank = &rows[addresses[i] >> banks.shift & banks.mask];
+
+        *on_bank |= UINT64_C(1) << (addresses[i] >> banks.row_shift) % NEAR_ROWS;
+        most = WS_MAX(most, (unsigned)__builtin_popcountll(*on_bank));
+    }
+    return most;
+}
+
+/* The lanes with the same address as the lane `distance` above. */
 WS_INLINE uint32_t find_twins(const uint32_t addresses[WS_LANES], unsigned distance)
 {
     enum { BLOCK = 8 };
@@ -80,11 +103,12 @@ WS_INLINE unsigned count_passes(const uint32_t addresses[WS_LANES], uint32_t lan
     if (__builtin_popcount(used) == __builtin_popcount(lanes) ||
         (highest - lowest <= banks.mask && !banks.serial))
         return 1;
+    if (!banks.serial && (highest - lowest) >> (banks.row_shift - banks.shift) < NEAR_ROWS - 1)
+        return count_near_conflicts(addresses, lanes, banks);
     return count_conflicts(addresses, lanes, banks);
 }
 
-/* Each part of `width` lanes goes by itself. `repeats` are lanes that another of their part
- * covers. */
+/* Each part of `width` lanes goes by itself. A lane that repeats its neighbour adds nothing. */
 WS_INLINE struct passes sum_parts(const uint32_t addresses[WS_LANES], uint32_t lanes,
                                   unsigned width, struct banks banks, unsigned *worst)
 {
@@ -149,7 +173,7 @@ WS_INLINE struct passes by_parts(enum ws_bank_rule rule, const uint32_t addresse
                                  uint32_t lanes, const struct ws_access *access)
 {
     unsigned bytes = WS_MAX(access->lane_bytes, WORD_BYTES), width = PASS_BYTES / bytes, worst = 0;
-    struct banks banks = banks_for(bytes, BANKS);
+    struct banks banks = banks_for(bytes);
 
     banks.serial = access->kind == WS_ACCESS_ATOMIC || access->kind == WS_ACCESS_REDUCTION;
     if (rule == WS_BANKS_KEPLER) {
@@ -196,6 +220,5 @@ WS_VECTORISED void ws_shape_matrix(const uint32_t addresses[WS_LANES], unsigned 
     unsigned rows = PASS_BYTES / ROW_BYTES, worst = 0;
     uint32_t lanes = WS_EVERY_LANE >> (WS_LANES - matrices * rows);
 
-    report(sum_parts(addresses, lanes, rows, banks_for(ROW_BYTES, BANKS), &worst), WS_EVERY_LANE,
-           access);
+    report(sum_parts(addresses, lanes, rows, banks_for(ROW_BYTES), &worst), WS_EVERY_LANE, access);
 }

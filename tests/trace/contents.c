@@ -96,8 +96,10 @@ START_TEST(random_contents_are_uniform_and_each_buffer_has_its_own)
 }
 END_TEST
 
-static const char *const modelled[] = {"f32[256]", "i32[256]:random(1000)", "i32[256]:iota(7)",
-                                       "f64[128]", "u8[1024]:iota(3)",      "u32[256]:fill(9)"};
+static const char *const modelled[] = {
+    "f32[256]",         "i32[256]:random(1000)", "i32[256]:iota(7)", "f64[128]",
+    "u8[1024]:iota(3)", "u32[256]:fill(9)",      "i8[1024]",         "f16[512]",
+    "i16[512]:fill(-2)"};
 
 /* One random access of the warp, done to the contents and to a plain array. */
 static bool access_both(uint64_t seed, uint8_t *model, size_t size)

@@ -248,10 +248,10 @@ END_TEST
 
 START_TEST(passes_match_the_fullest_bank)
 {
-    enum { SPAN = 1024 };
+    enum { SPAN = 16384 };
 
     for (uint64_t seed = 0; seed < 3000; seed++) {
-        uint32_t offsets[WS_LANES], lanes = random_offsets(seed, 4, SPAN, offsets);
+        uint32_t offsets[WS_LANES], lanes = random_offsets(seed, 4, SPAN >> seed % 7, offsets);
         unsigned on_bank[32] = {0}, most = 0;
         bool seen[SPAN] = {false};
 

@@ -23,7 +23,7 @@ ws_runner *ws_plan_logic(struct ws_plan *plan)
 }
 
 /* Members of how.terms. */
-enum { WRAP, LIMIT, RESULT_WORD, SIGNED };
+enum { WRAP, LIMIT, RESULT_WORD, SIGNED, COUNT };
 
 WS_INLINE uint32_t shift_count(const struct ws_how *how, uint32_t count)
 {
@@ -47,10 +47,37 @@ WS_VECTOR_OP(funnel_left, WS_GIVES_WORD)
 WS_VECTOR_OP(funnel_right, WS_GIVES_WORD)
 {
     uint32_t count = shift_count(how, in.b), index = how->terms[RESULT_WORD] + count / 32;
-    uint32_t sign = (uint32_t)((int32_t)in.c >> 31) & how->terms[SIGNED];
+    uint32_t sign = ws_sign_word(in.c) & how->terms[SIGNED];
 
     return ws_word(word_at(in, index, sign) >> count % 32 | word_at(in, index + 1, sign)
                                                                 << 1 << (31 - count % 32));
+}
+
+/* c:a, or a extended, shifted right by 1 to 31. */
+WS_VECTOR_OP(funnel_by_constant, WS_GIVES_WORD)
+{
+    uint32_t high = in.c | (ws_sign_word(in.a) & how->terms[SIGNED]), count = how->terms[COUNT];
+
+    return ws_word(in.a >> count | high << (32 - count));
+}
+
+/* Any constant shift by less than a word is a right shift of two neighbouring words. */
+static ws_runner *plan_constant_funnel(struct ws_plan *plan, uint32_t count)
+{
+    struct ws_operand *values = plan->values;
+    bool left = WS_HAS(plan, L), high = WS_HAS(plan, HI);
+
+    plan->how.terms[COUNT] = left ? 32 - count : count;
+    if (left || !high)
+        plan->how.terms[SIGNED] = 0;
+    if (left && !high) {
+        values[2] = values[0];
+        values[0] = ws_immediate(0);
+    } else if (!left && high) {
+        values[0] = values[2];
+        values[2] = ws_immediate(0);
+    }
+    return run_funnel_by_constant;
 }
 
 /* A count is taken modulo the width with .W, and is capped at it otherwise. */
@@ -65,7 +92,11 @@ static void read_counting(struct ws_plan *plan)
 
 ws_runner *ws_plan_funnel(struct ws_plan *plan)
 {
+    const struct ws_operand *count = &plan->values[1];
+
     read_counting(plan);
+    if (count->kind == WS_OPERAND_IMM && count->value > 0 && count->value < 32)
+        return plan_constant_funnel(plan, (uint32_t)count->value);
     plan->how.terms[RESULT_WORD] = WS_HAS(plan, HI);
     return WS_HAS(plan, L) ? run_funnel_left : run_funnel_right;
 }
@@ -161,7 +192,7 @@ ws_runner *ws_plan_count_bits(struct ws_plan *plan)
 /* The top bit that is not a sign bit, or -1. With `mode` set it is counted from the top. */
 WS_VECTOR_OP(leading_bit, WS_GIVES_WORD)
 {
-    uint32_t x = in.a ^ ((uint32_t)((int32_t)in.a >> 31) & how->terms[SIGNED]);
+    uint32_t x = in.a ^ (ws_sign_word(in.a) & how->terms[SIGNED]);
 
     x |= x >> 1;
     x |= x >> 2;

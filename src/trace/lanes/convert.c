@@ -11,13 +11,28 @@ WS_LANE(real_to_real)
     return ws_pair(ws_real_finish(how, ws_real_encode(how->to, value, how->rounding)));
 }
 
+WS_REAL_OP(single_to_double, WS_GIVES_PAIR)
+{
+    return ws_double_result(ws_float(ws_flush(how->flush, in.a)));
+}
+
+WS_REAL_OP(double_to_single, WS_GIVES_WORD)
+{
+    return ws_float_result(how->flush, (float)ws_double(ws_join(in.a, in.a_high)));
+}
+
 ws_runner *ws_plan_real_to_real(struct ws_plan *plan)
 {
     struct ws_format to = ws_plan_format(plan, 0, WS_F32);
 
     ws_plan_reals(plan, ws_plan_format(plan, 1, WS_F32));
     plan->how.to = to;
-    return ws_format_bits(plan->how.from) >= 16 ? ws_lane_by_lane(plan, real_to_real) : NULL;
+
+    unsigned from_bits = ws_format_bits(plan->how.from);
+    if (plan->how.rounding == WS_ROUND_NEAREST && !plan->how.saturate &&
+        from_bits + ws_format_bits(to) == 32 + 64)
+        return from_bits == 32 ? run_single_to_double : run_double_to_single;
+    return from_bits >= 16 ? ws_lane_by_lane(plan, real_to_real) : NULL;
 }
 
 static double to_whole(double value, enum ws_rounding rounding)
@@ -36,10 +51,24 @@ WS_LANE(round_real)
     return ws_pair(ws_real_finish(how, ws_real_encode(how->to, whole, WS_ROUND_NEAREST)));
 }
 
+/* Adding 2^23 leaves no room for a fraction, and larger floats have none. */
+WS_REAL_OP(round_single, WS_GIVES_WORD)
+{
+    uint32_t bits = ws_flush(how->flush, in.a), sign = bits & WS_SIGN_BIT;
+    float size = ws_float(bits ^ sign), nearest = (size + 0x1p23F) - 0x1p23F;
+    uint32_t outward = ws_pick(sign, how->rounding == WS_ROUND_DOWN, how->rounding == WS_ROUND_UP);
+    uint32_t inward = (how->rounding != WS_ROUND_NEAREST) & ~outward;
+    float whole =
+        nearest + (float)(int32_t)(((nearest < size) & outward) - ((size < nearest) & inward));
+    uint32_t large = (bits ^ sign) >= ws_float_bits(0x1p23F);
+
+    return ws_float_result(false, ws_float(ws_pick(large, bits, ws_float_bits(whole) | sign)));
+}
+
 ws_runner *ws_plan_round(struct ws_plan *plan)
 {
     ws_plan_reals(plan, ws_plan_format(plan, 0, WS_F32));
-    return ws_lane_by_lane(plan, round_real);
+    return ws_is_single(plan->how.from) ? run_round_single : ws_lane_by_lane(plan, round_real);
 }
 
 /* Values out of range saturate. A NaN gives the top bit, or zero where `mode` says .NTZ. */
@@ -63,18 +92,23 @@ WS_LANE(real_to_integer)
     return ws_pair(integer_of(how, ws_real_operand(how, in, 0, 0)));
 }
 
-/* To S32 with .NTZ, by any rounding but to nearest. */
-WS_VECTOR_OP(single_to_signed, WS_GIVES_WORD)
+/* These two are for .NTZ. */
+WS_REAL_OP(single_to_signed, WS_GIVES_WORD)
 {
-    uint32_t bits = ws_flush(how->flush, in.a);
+    uint32_t bits = round_single(how, in).low;
     uint32_t huge = (bits & WS_FLOAT_EXPONENT) >= ws_float_bits(0x1p31F);
-    float value = ws_float(ws_pick(huge, 0, bits));
-    int32_t whole = (int32_t)value;
-    uint32_t up = ((float)whole < value) & (how->rounding == WS_ROUND_UP);
-    uint32_t down = (value < (float)whole) & (how->rounding == WS_ROUND_DOWN);
     uint32_t limit = ws_pick(ws_is_nan(bits), 0, INT32_MAX + (bits >> 31));
 
-    return ws_word(ws_pick(huge, limit, (uint32_t)whole + up - down));
+    return ws_word(ws_pick(huge, limit, (uint32_t)(int32_t)ws_float(ws_pick(huge, 0, bits))));
+}
+
+WS_REAL_OP(single_to_unsigned, WS_GIVES_WORD)
+{
+    uint32_t bits = round_single(how, in).low, large = bits >= ws_float_bits(0x1p31F);
+    uint32_t small = (uint32_t)(int32_t)ws_float(ws_pick(large, 0, bits));
+    uint32_t top = ws_pick(bits >= ws_float_bits(0x1p32F), UINT32_MAX, bits << 8 | WS_SIGN_BIT);
+
+    return ws_word(ws_pick(large & (bits <= WS_FLOAT_EXPONENT), top, small));
 }
 
 ws_runner *ws_plan_real_to_integer(struct ws_plan *plan)
@@ -84,9 +118,8 @@ ws_runner *ws_plan_real_to_integer(struct ws_plan *plan)
     ws_plan_reals(plan, ws_plan_format(plan, 0, WS_F32));
     how->integer = ws_plan_integer(plan, 0);
     how->mode = WS_HAS(plan, NTZ);
-    if (ws_is_single(how->from) && how->integer.bits == 32 && how->integer.is_signed && how->mode &&
-        how->rounding != WS_ROUND_NEAREST)
-        return run_single_to_signed;
+    if (ws_is_single(how->from) && how->integer.bits == 32 && how->mode)
+        return how->integer.is_signed ? run_single_to_signed : run_single_to_unsigned;
     return ws_lane_by_lane(plan, real_to_integer);
 }
 
@@ -113,6 +146,23 @@ WS_VECTOR_OP(unsigned_to_single, WS_GIVES_WORD)
         ws_float_bits((float)(int32_t)(in.a >> 16) * 0x1p16F + (float)(int32_t)(in.a & 0xffff)));
 }
 
+WS_INLINE double word_as_double(const struct ws_how *how, uint32_t word)
+{
+    uint32_t bias = how->integer.is_signed ? 0 : WS_SIGN_BIT;
+
+    return (double)(int32_t)(word ^ bias) + bias;
+}
+
+WS_VECTOR_OP(word_to_single_directed, WS_GIVES_WORD)
+{
+    return ws_word(ws_round_directed(how->rounding, word_as_double(how, in.a), 0));
+}
+
+WS_VECTOR_OP(word_to_double, WS_GIVES_PAIR)
+{
+    return ws_pair(ws_double_bits(word_as_double(how, in.a)));
+}
+
 ws_runner *ws_plan_integer_to_real(struct ws_plan *plan)
 {
     struct ws_how *how = &plan->how;
@@ -122,9 +172,13 @@ ws_runner *ws_plan_integer_to_real(struct ws_plan *plan)
     how->integer = ws_plan_integer(plan, 0);
     if (plan->values[0].flags & ~WS_REUSED)
         return NULL;
-    if (ws_is_single(how->to) && how->integer.bits == 32 && how->rounding == WS_ROUND_NEAREST)
-        return how->integer.is_signed ? run_signed_to_single : run_unsigned_to_single;
-    return ws_lane_by_lane(plan, integer_to_real);
+    if (how->integer.bits != 32 || ws_format_bits(how->to) < 32)
+        return ws_lane_by_lane(plan, integer_to_real);
+    if (!ws_is_single(how->to))
+        return run_word_to_double;
+    if (how->rounding != WS_ROUND_NEAREST)
+        return run_word_to_single_directed;
+    return how->integer.is_signed ? run_signed_to_single : run_unsigned_to_single;
 }
 
 WS_LANE(narrow_integer)

@@ -14,20 +14,39 @@ WS_INLINE float single(const struct ws_how *how, uint32_t bits)
     return ws_float(ws_flush(how->flush, bits));
 }
 
-WS_VECTOR_OP(add_singles, WS_GIVES_WORD)
+WS_REAL_OP(add_singles, WS_GIVES_WORD)
 {
     return ws_float_result(how->flush, single(how, in.a) + single(how, in.b));
 }
 
-WS_VECTOR_OP(multiply_singles, WS_GIVES_WORD)
+WS_REAL_OP(multiply_singles, WS_GIVES_WORD)
 {
     return ws_float_result(how->flush, single(how, in.a) * single(how, in.b));
 }
 
-WS_VECTOR_OP(fuse_singles, WS_GIVES_WORD)
+WS_REAL_OP(fuse_singles, WS_GIVES_WORD)
 {
     return ws_float_result(how->flush,
                            fmaf(single(how, in.a), single(how, in.b), single(how, in.c)));
+}
+
+WS_REAL_OP(fuse_and_saturate, WS_GIVES_WORD)
+{
+    uint32_t bits = fuse_singles(how, in).low;
+
+    return ws_word(ws_pick(bits > WS_FLOAT_EXPONENT, 0, WS_MIN(bits, ws_float_bits(1))));
+}
+
+/* A double holds the product exactly. Terms that cancel give -0 when rounding down. */
+WS_REAL_OP(fuse_directed, WS_GIVES_WORD)
+{
+    double product = (double)single(how, in.a) * single(how, in.b), c = single(how, in.c);
+    double sum = product + c;
+    uint32_t bits = ws_round_directed(how->rounding, sum, ws_lost_in_sum(product, c, sum));
+    uint32_t cancels = (sum == 0) & (how->rounding == WS_ROUND_DOWN);
+    uint32_t sign = ws_all_if(cancels) & ((in.a ^ in.b) | in.c) & WS_SIGN_BIT;
+
+    return ws_float_result(how->flush, ws_float(bits | sign));
 }
 
 WS_INLINE double wide(uint32_t low, uint32_t high)
@@ -35,39 +54,25 @@ WS_INLINE double wide(uint32_t low, uint32_t high)
     return ws_double(ws_join(low, high));
 }
 
-WS_INLINE struct ws_out double_result(double value)
+WS_REAL_OP(add_doubles, WS_GIVES_PAIR)
 {
-    struct ws_out out = ws_pair(ws_double_bits(value));
-    uint32_t is_nan = (out.high & ~WS_SIGN_BIT) > 0x7ff00000; /* a result's NaN is quiet */
-
-    return (struct ws_out){.low = out.low | ws_all_if(is_nan),
-                           .high = ws_pick(is_nan, ~WS_SIGN_BIT, out.high)};
+    return ws_double_result(wide(in.a, in.a_high) + wide(in.b, in.b_high));
 }
 
-WS_VECTOR_OP(add_doubles, WS_GIVES_PAIR)
+WS_REAL_OP(multiply_doubles, WS_GIVES_PAIR)
 {
-    return double_result(wide(in.a, in.a_high) + wide(in.b, in.b_high));
+    return ws_double_result(wide(in.a, in.a_high) * wide(in.b, in.b_high));
 }
 
-WS_VECTOR_OP(multiply_doubles, WS_GIVES_PAIR)
+WS_REAL_OP(fuse_doubles, WS_GIVES_PAIR)
 {
-    return double_result(wide(in.a, in.a_high) * wide(in.b, in.b_high));
-}
-
-WS_VECTOR_OP(fuse_doubles, WS_GIVES_PAIR)
-{
-    return double_result(fma(wide(in.a, in.a_high), wide(in.b, in.b_high), wide(in.c, in.c_high)));
+    return ws_double_result(
+        fma(wide(in.a, in.a_high), wide(in.b, in.b_high), wide(in.c, in.c_high)));
 }
 
 static uint64_t evaluate(const struct ws_how *how, double a, double b, double c)
 {
-    if (how->mode == ADD) {
-        c = b;
-        b = 1;
-    } else if (how->mode == MULTIPLY) {
-        a *= ws_float(how->terms[SCALE]);
-        c = how->rounding == WS_ROUND_DOWN ? 0.0 : -0.0; /* the zero that changes no sign */
-    }
+    a *= ws_float(how->terms[SCALE]);
     return ws_real_finish(how, ws_real_fma(how->to, a, b, c, how->rounding));
 }
 
@@ -97,23 +102,35 @@ WS_LANE(evaluate_and_widen)
 /* The last operand is a float, and the others are halves. */
 WS_LANE(evaluate_mixed)
 {
-    double b = how->mode == ADD ? ws_float(in.b) : ws_real_operand(how, in, 1, 0);
-
-    return ws_pair(evaluate(how, ws_real_operand(how, in, 0, 0), b, ws_float(in.c)));
+    return ws_pair(evaluate(how, ws_real_operand(how, in, 0, 0), ws_real_operand(how, in, 1, 0),
+                            ws_float(in.c)));
 }
 
-static ws_runner *plan_mixed(struct ws_plan *plan)
+/* Makes a sum or a product into a * b + c, with a 1, or with the zero that changes no sign. */
+static void fuse(struct ws_plan *plan, enum operation operation)
+{
+    struct ws_format format = plan->how.from;
+    double neutral = operation == ADD ? 1 : plan->how.rounding == WS_ROUND_DOWN ? 0.0 : -0.0;
+    uint64_t bits = ws_real_encode(format, neutral, WS_ROUND_NEAREST);
+    struct ws_operand constant =
+        ws_immediate(ws_format_bits(format) == 16 ? bits << 16 | bits : bits);
+
+    if (operation == ADD) {
+        plan->values[2] = plan->values[1];
+        plan->values[1] = constant;
+    } else if (operation == MULTIPLY) {
+        plan->values[2] = constant;
+    }
+}
+
+static ws_runner *plan_mixed(struct ws_plan *plan, enum operation operation)
 {
     for (unsigned i = 0; i + 1 < plan->value_count; i++)
         if (plan->values[i].kind == WS_OPERAND_IMM || (plan->values[i].flags & ~WS_REUSED))
             return NULL;
     plan->how.from = WS_HAS(plan, BF16) ? WS_BF16 : WS_F16;
+    fuse(plan, operation);
     return ws_lane_by_lane(plan, evaluate_mixed);
-}
-
-static bool is_zero(const struct ws_operand *operand)
-{
-    return operand->kind == WS_OPERAND_REG && operand->reg == WS_ZERO_REG;
 }
 
 static ws_runner *plan_halves(struct ws_plan *plan)
@@ -128,7 +145,8 @@ static ws_runner *plan_halves(struct ws_plan *plan)
     if (WS_HAS(plan, F32))
         return ws_lane_by_lane(plan, evaluate_and_widen);
     /* Compilers load any 32-bit constant this way. */
-    if (is_zero(&values[0]) && is_zero(&values[1]) && values[2].kind == WS_OPERAND_IMM) {
+    if (ws_is_zero(&values[0]) && ws_is_zero(&values[1]) && values[2].kind == WS_OPERAND_IMM &&
+        plan->value_count == 3) {
         values[0] = values[2];
         return ws_plan_move(plan);
     }
@@ -153,17 +171,21 @@ static ws_runner *plan_operation(struct ws_plan *plan, enum operation operation)
     int scale = WS_CHOOSE(plan, scales, 0);
 
     ws_plan_arithmetic(plan);
-    plan->how.mode = operation;
     plan->how.terms[SCALE] = ws_float_bits(ldexpf(1, scale));
     if (opcode == WS_OP_FHADD || opcode == WS_OP_FHFMA)
-        return plan_mixed(plan);
+        return plan_mixed(plan, operation);
+
+    bool nearest = plan->how.rounding == WS_ROUND_NEAREST, saturates = plan->how.saturate;
+    if (nearest && !saturates && !scale && (form == WS_FORM_F32 || form == WS_FORM_F64))
+        return form == WS_FORM_F64 ? doubles[operation] : singles[operation];
+    fuse(plan, operation);
     if (form == WS_FORM_F16)
         return plan_halves(plan);
     if (form == WS_FORM_F32X2)
         return plan_pairs(plan);
-    if (plan->how.rounding != WS_ROUND_NEAREST || plan->how.saturate || scale)
-        return ws_lane_by_lane(plan, evaluate_one);
-    return form == WS_FORM_F64 ? doubles[operation] : singles[operation];
+    if (form == WS_FORM_F32 && !scale && nearest == saturates)
+        return saturates ? run_fuse_and_saturate : run_fuse_directed;
+    return ws_lane_by_lane(plan, evaluate_one);
 }
 
 ws_runner *ws_plan_real_add(struct ws_plan *plan)

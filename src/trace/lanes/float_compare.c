@@ -10,7 +10,7 @@ enum { TRUTH /* what a set instruction writes for true */ };
 /* Floats in the order of signed integers, with -0 just below +0. */
 WS_INLINE int32_t rank(uint32_t bits)
 {
-    return (int32_t)(bits ^ (uint32_t)((int32_t)bits >> 31) >> 1);
+    return (int32_t)(bits ^ ws_sign_word(bits) >> 1);
 }
 
 WS_INLINE uint32_t holds(const struct ws_how *how, uint32_t less, uint32_t greater,
@@ -21,14 +21,14 @@ WS_INLINE uint32_t holds(const struct ws_how *how, uint32_t less, uint32_t great
     return (ws_pick(unordered, WS_UNORDERED, order) & how->orders) != 0;
 }
 
-WS_VECTOR_OP(compare_singles, WS_GIVES_TEST)
+WS_REAL_OP(compare_singles, WS_GIVES_TEST)
 {
     float a = ws_float(ws_flush(how->flush, in.a)), b = ws_float(ws_flush(how->flush, in.b));
 
     return (struct ws_out){.p = holds(how, a < b, b < a, ws_is_nan(in.a) | ws_is_nan(in.b))};
 }
 
-WS_VECTOR_OP(compare_doubles, WS_GIVES_TEST)
+WS_REAL_OP(compare_doubles, WS_GIVES_TEST)
 {
     double a = ws_double(ws_join(in.a, in.a_high)), b = ws_double(ws_join(in.b, in.b_high));
 
@@ -97,7 +97,7 @@ ws_runner *ws_plan_real_compare(struct ws_plan *plan)
     return plan->result.kind ? ws_lane_by_lane(plan, set_single) : run_compare_singles;
 }
 
-WS_VECTOR_OP(extreme_single, WS_GIVES_WORD)
+WS_REAL_OP(extreme_single, WS_GIVES_WORD)
 {
     uint32_t a = ws_flush(how->flush, in.a), b = ws_flush(how->flush, in.b);
     uint32_t best = ws_pick((rank(a) < rank(b)) == in.p, a, b);

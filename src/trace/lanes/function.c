@@ -38,7 +38,7 @@ static const struct {
     {exp2, WS_MOD_EX2, false},         {log2, WS_MOD_LG2, false},
 };
 
-WS_VECTOR_OP(invert, WS_GIVES_WORD)
+WS_REAL_OP(invert, WS_GIVES_WORD)
 {
     return ws_float_result(true, 1 / ws_float(ws_flush(true, in.a)));
 }
@@ -48,6 +48,13 @@ static uint64_t apply_to_half(const struct ws_how *how, struct ws_in in, unsigne
     double value = functions[how->mode].function(ws_real_operand(how, in, 0, half));
 
     return ws_real_finish(how, ws_real_encode(how->to, value, WS_ROUND_NEAREST));
+}
+
+/* The common case, spared the decoding of formats. */
+WS_LANE(apply_to_single)
+{
+    return ws_float_result(
+        how->flush, (float)functions[how->mode].function(ws_float(ws_flush(how->flush, in.a))));
 }
 
 WS_LANE(apply)
@@ -88,7 +95,9 @@ ws_runner *ws_plan_function(struct ws_plan *plan)
         return ws_lane_by_lane(plan, packed ? apply_to_halves : apply);
     }
     how->flush = !WS_HAS(plan, TANH);
-    return WS_HAS(plan, RCP) && !how->saturate ? run_invert : ws_lane_by_lane(plan, apply);
+    if (how->saturate)
+        return ws_lane_by_lane(plan, apply);
+    return WS_HAS(plan, RCP) ? run_invert : ws_lane_by_lane(plan, apply_to_single);
 }
 
 WS_INLINE int32_t exponent_of(uint32_t bits)
@@ -98,7 +107,7 @@ WS_INLINE int32_t exponent_of(uint32_t bits)
 
 /* Whether a / b needs the slow path: where a remainder, the reciprocal or the quotient could
  * leave the normal range. The hardware's own bounds are not published. */
-WS_VECTOR_OP(check_division, WS_GIVES_P)
+WS_REAL_OP(check_division, WS_GIVES_P)
 {
     int32_t a = exponent_of(in.a), b = exponent_of(in.b);
 

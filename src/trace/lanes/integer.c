@@ -35,6 +35,12 @@ WS_VECTOR_OP(add_and_carry, WS_GIVES_WORD | WS_GIVES_P | WS_GIVES_Q)
     return sum_words(in.a, in.b, in.c, how->terms[ADDED] + in.p + in.q);
 }
 
+/* The low word of most 64-bit sums: two terms, neither negated. */
+WS_VECTOR_OP(add_two_and_carry, WS_GIVES_WORD | WS_GIVES_P)
+{
+    return (struct ws_out){.low = in.a + in.b, .p = in.a + in.b < in.a};
+}
+
 WS_VECTOR_OP(add_pairs, WS_GIVES_PAIR | WS_GIVES_P | WS_GIVES_Q)
 {
     struct ws_out low = sum_words(in.a, in.b, in.c, how->terms[ADDED] + in.p + in.q);
@@ -49,9 +55,12 @@ ws_runner *ws_plan_add(struct ws_plan *plan)
         plan->how.terms[ADDED] += ws_plan_negates(plan, i);
     if (plan->result.width == 2)
         return run_add_pairs;
-    if (ws_plan_writes_flags(plan))
+    if (!ws_plan_writes_flags(plan))
+        return plan->flag_count ? run_add_carries : run_add;
+    if (plan->how.terms[ADDED] || plan->flag_count || !ws_is_zero(&plan->values[2]) ||
+        plan->values[2].flags & WS_INVERTED || ws_is_written_flag(&plan->flags_out[1]))
         return run_add_and_carry;
-    return plan->flag_count ? run_add_carries : run_add;
+    return run_add_two_and_carry;
 }
 
 WS_VECTOR_OP(multiply, WS_GIVES_WORD)
@@ -60,27 +69,34 @@ WS_VECTOR_OP(multiply, WS_GIVES_WORD)
                    how->terms[ADDED] + in.p);
 }
 
-WS_INLINE uint32_t sign_word(uint32_t value)
+WS_INLINE uint32_t top_word(const struct ws_how *how, uint32_t a, uint32_t b)
 {
-    return (uint32_t)((int32_t)value >> 31);
+    uint32_t for_signs = ((ws_sign_word(a) & b) + (ws_sign_word(b) & a)) & how->terms[SIGNED];
+
+    return (uint32_t)((uint64_t)a * b >> 32) - for_signs;
 }
 
 WS_VECTOR_OP(multiply_wide, WS_GIVES_PAIR | WS_GIVES_P)
 {
     uint32_t a = in.a + how->terms[A_ADDED], b = in.b + how->terms[B_ADDED];
-    uint32_t for_signs = ((sign_word(a) & b) + (sign_word(b) & a)) & how->terms[SIGNED];
-    uint32_t top = (uint32_t)((uint64_t)a * b >> 32) - for_signs;
     struct ws_out low = sum_words(a * b, in.c, 0, how->terms[ADDED] + in.p);
-    struct ws_out high = sum_words(top, in.c_high, 0, low.high);
+    struct ws_out high = sum_words(top_word(how, a, b), in.c_high, 0, low.high);
 
     return (struct ws_out){.low = low.low, .high = high.low, .p = high.p};
 }
 
-/* What most addresses are made with. */
+/* What most addresses are made with: no signs and no carries. */
 WS_VECTOR_OP(multiply_wide_simply, WS_GIVES_PAIR)
 {
-    return multiply_wide(&(struct ws_how){.terms[SIGNED] = how->terms[SIGNED]},
-                         (struct ws_in){.a = in.a, .b = in.b, .c = in.c, .c_high = in.c_high});
+    uint32_t low = in.a * in.b + in.c;
+
+    return (struct ws_out){.low = low,
+                           .high = top_word(how, in.a, in.b) + in.c_high + (low < in.c)};
+}
+
+WS_VECTOR_OP(multiply_high_simply, WS_GIVES_WORD)
+{
+    return ws_word(multiply_wide_simply(how, in).high);
 }
 
 WS_VECTOR_OP(multiply_high, WS_GIVES_WORD | WS_GIVES_P)
@@ -98,14 +114,14 @@ ws_runner *ws_plan_multiply(struct ws_plan *plan)
     terms[B_ADDED] = ws_plan_negates(plan, 1);
     terms[ADDED] = ws_plan_negates(plan, 2);
     terms[SIGNED] = ws_all_if(!WS_HAS(plan, U32));
+
+    bool simple = !terms[A_ADDED] && !terms[B_ADDED] && !terms[ADDED] && !plan->flag_count &&
+                  !ws_plan_writes_flags(plan);
     if (WS_HAS(plan, HI))
-        return run_multiply_high;
-    if (!WS_HAS(plan, WIDE))
-        return ws_plan_writes_flags(plan) ? NULL : run_multiply;
-    if (terms[A_ADDED] || terms[B_ADDED] || terms[ADDED] || plan->flag_count ||
-        ws_plan_writes_flags(plan))
-        return run_multiply_wide;
-    return run_multiply_wide_simply;
+        return simple ? run_multiply_high_simply : run_multiply_high;
+    if (WS_HAS(plan, WIDE))
+        return simple ? run_multiply_wide_simply : run_multiply_wide;
+    return ws_plan_writes_flags(plan) ? NULL : run_multiply;
 }
 
 WS_INLINE struct ws_out add_shifted(const struct ws_how *how, uint32_t shifted, struct ws_in in)
@@ -113,16 +129,31 @@ WS_INLINE struct ws_out add_shifted(const struct ws_how *how, uint32_t shifted, 
     return sum_words(shifted ^ how->terms[INVERTED], in.b, 0, how->terms[ADDED] + in.p);
 }
 
-WS_VECTOR_OP(shift_add, WS_GIVES_WORD | WS_GIVES_P)
+WS_INLINE uint32_t shifted_high(const struct ws_how *how, struct ws_in in)
+{
+    uint32_t high = in.c | (ws_sign_word(in.a) & how->terms[SIGNED]), shift = how->terms[SHIFT];
+
+    return high << shift | in.a >> 1 >> (31 - shift);
+}
+
+WS_VECTOR_OP(shift_add, WS_GIVES_WORD)
 {
     return add_shifted(how, in.a << how->terms[SHIFT], in);
 }
 
-WS_VECTOR_OP(shift_add_high, WS_GIVES_WORD | WS_GIVES_P)
+WS_VECTOR_OP(shift_add_and_carry, WS_GIVES_WORD | WS_GIVES_P)
 {
-    uint32_t high = in.c | (sign_word(in.a) & how->terms[SIGNED]), shift = how->terms[SHIFT];
+    return shift_add(how, in);
+}
 
-    return add_shifted(how, high << shift | in.a >> 1 >> (31 - shift), in);
+WS_VECTOR_OP(shift_add_high, WS_GIVES_WORD)
+{
+    return add_shifted(how, shifted_high(how, in), in);
+}
+
+WS_VECTOR_OP(shift_add_high_and_carry, WS_GIVES_WORD | WS_GIVES_P)
+{
+    return shift_add_high(how, in);
 }
 
 /* A sign on the first operand applies after the shift. */
@@ -139,12 +170,14 @@ ws_runner *ws_plan_shift_add(struct ws_plan *plan)
     terms[SIGNED] = ws_all_if(WS_HAS(plan, SX32));
     plan->values[0].flags = 0;
     *shift = (struct ws_operand){0};
+    if (ws_plan_writes_flags(plan))
+        return WS_HAS(plan, HI) ? run_shift_add_high_and_carry : run_shift_add_and_carry;
     return WS_HAS(plan, HI) ? run_shift_add_high : run_shift_add;
 }
 
 WS_VECTOR_OP(absolute, WS_GIVES_WORD)
 {
-    return ws_word((in.a ^ sign_word(in.a)) - sign_word(in.a));
+    return ws_word((in.a ^ ws_sign_word(in.a)) - ws_sign_word(in.a));
 }
 
 ws_runner *ws_plan_absolute(struct ws_plan *plan)

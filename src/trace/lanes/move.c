@@ -43,7 +43,7 @@ ws_runner *ws_plan_load_constant(struct ws_plan *plan)
     return plan->loads_constant ? run_load_constant : ws_plan_move(plan);
 }
 
-WS_VECTOR_OP(choose, WS_GIVES_WORD)
+WS_REAL_OP(choose, WS_GIVES_WORD)
 {
     return ws_word(ws_pick(in.p, in.a, in.b));
 }

@@ -38,14 +38,6 @@ struct ws_format ws_plan_format(const struct ws_plan *plan, unsigned nth,
     return index < 0 ? otherwise : formats[index];
 }
 
-bool ws_plan_writes_flags(const struct ws_plan *plan)
-{
-    for (unsigned i = 0; i < WS_RESULT_FLAGS; i++)
-        if (plan->flags_out[i].kind && plan->flags_out[i].reg != WS_TRUE_PRED)
-            return true;
-    return false;
-}
-
 uint32_t ws_plan_negates(const struct ws_plan *plan, unsigned value)
 {
     return (plan->values[value].flags & WS_NEGATED) != 0;
@@ -87,6 +79,29 @@ void ws_plan_real_modes(struct ws_plan *plan)
     plan->how.keeps_nan = WS_HAS(plan, NAN);
 }
 
+WS_VECTORISED void ws_run_in_part(const struct ws_lane_op *base, struct ws_registers *registers,
+                                  uint32_t lanes)
+{
+    const struct ws_op *op = ws_op_of(base);
+    uint32_t others = ~ws_lanes_written(op, lanes), flags[WS_RESULT_FLAGS];
+    ws_vector low, high;
+
+    WS_EACH_LANE (i) {
+        low.lane[i] = registers->slots[op->results[0]].lane[i];
+        high.lane[i] = registers->slots[op->results[1]].lane[i];
+    }
+    for (unsigned i = 0; i < WS_RESULT_FLAGS; i++)
+        flags[i] = registers->predicates[op->flags_out[i].index];
+    base->run(base, registers, WS_EVERY_LANE);
+    if (!others)
+        return;
+    ws_write_word(op, registers, 0, others, &low);
+    if (op->results[1] != WS_SLOT_DISCARD)
+        ws_write_word(op, registers, 1, others, &high);
+    for (unsigned i = 0; i < WS_RESULT_FLAGS; i++)
+        ws_write_flag(op, registers, i, others, flags[i]);
+}
+
 WS_INLINE uint32_t differences(struct ws_in x, struct ws_in y)
 {
     return (x.a ^ y.a) | (x.b ^ y.b) | (x.c ^ y.c) | (x.a_high ^ y.a_high) | (x.b_high ^ y.b_high) |
@@ -122,7 +137,8 @@ WS_RUNNER(run_each)
         q |= out.q << i;
     }
     ws_write_word(op, registers, 0, lanes, &low);
-    ws_write_word(op, registers, 1, lanes, &high);
+    if (op->results[1] != WS_SLOT_DISCARD)
+        ws_write_word(op, registers, 1, lanes, &high);
     ws_write_flag(op, registers, 0, lanes, p);
     ws_write_flag(op, registers, 1, lanes, q);
 }

@@ -100,8 +100,6 @@ int ws_choose(const struct ws_plan *plan, const struct ws_choice *choices, size_
 struct ws_integer ws_plan_integer(const struct ws_plan *plan, unsigned nth);
 struct ws_format ws_plan_format(const struct ws_plan *plan, unsigned nth,
                                 struct ws_format otherwise);
-/* Whether any predicate other than PT is written. */
-bool ws_plan_writes_flags(const struct ws_plan *plan);
 /* 1 where the value is negated: what two's complement adds after complementing. */
 uint32_t ws_plan_negates(const struct ws_plan *plan, unsigned value);
 /* Reads the comparison and the logic that joins it to a predicate. False if there is none. */
@@ -109,6 +107,29 @@ bool ws_plan_comparison(struct ws_plan *plan);
 /* Reads the rounding, .FTZ, .SAT, .RELU and .NAN. */
 void ws_plan_real_modes(struct ws_plan *plan);
 ws_runner *ws_lane_by_lane(struct ws_plan *plan, ws_lane_function *each);
+
+static inline bool ws_is_written_flag(const struct ws_operand *flag)
+{
+    return flag->kind != WS_OPERAND_NONE && flag->reg != WS_TRUE_PRED;
+}
+
+static inline bool ws_plan_writes_flags(const struct ws_plan *plan)
+{
+    return ws_is_written_flag(&plan->flags_out[0]) || ws_is_written_flag(&plan->flags_out[1]);
+}
+
+/* RZ, URZ, or an operand that is absent. */
+static inline bool ws_is_zero(const struct ws_operand *value)
+{
+    bool is_register = value->kind == WS_OPERAND_REG || value->kind == WS_OPERAND_UREG;
+
+    return value->kind == WS_OPERAND_NONE || (is_register && value->reg == WS_ZERO_REG);
+}
+
+static inline struct ws_operand ws_immediate(uint64_t bits)
+{
+    return (struct ws_operand){.kind = WS_OPERAND_IMM, .value = (int64_t)bits};
+}
 
 /* ---- For runners ---------------------------------------------------------------------------- */
 
@@ -120,6 +141,11 @@ WS_INLINE uint32_t ws_all_if(uint32_t condition)
 WS_INLINE uint32_t ws_pick(uint32_t condition, uint32_t yes, uint32_t no)
 {
     return no ^ ((yes ^ no) & ws_all_if(condition));
+}
+
+WS_INLINE uint32_t ws_sign_word(uint32_t value)
+{
+    return (uint32_t)((int32_t)value >> 31);
 }
 
 WS_INLINE uint64_t ws_join(uint32_t low, uint32_t high)
@@ -258,42 +284,42 @@ enum ws_gives {
     WS_GIVES_PAIR = WS_GIVES_WORD | WS_GIVES_HIGH,
     WS_GIVES_P = 4,
     WS_GIVES_Q = 8,
-    WS_GIVES_TEST = 16
+    WS_GIVES_TEST = 16,
+    WS_TAKES_REALS = 32 /* only they have an absolute value to take */
 };
 
-WS_INLINE void ws_map(const struct ws_op *op, struct ws_registers *registers, uint32_t lanes,
+/* Runs an operation on the whole warp, and then puts back what the other lanes held. */
+ws_runner ws_run_in_part;
+
+WS_INLINE void ws_map(const struct ws_op *op, struct ws_registers *registers,
                       ws_lane_function *function, unsigned gives)
 {
-    const struct ws_readers readers = ws_readers_of(op, registers);
+    struct ws_readers from = ws_readers_of(op, registers);
     const struct ws_how how = op->how;
-    bool whole = ws_lanes_written(op, lanes) == WS_EVERY_LANE;
-    ws_vector spare[2];
-    ws_vector *low = whole ? &registers->slots[op->results[0]] : &spare[0];
-    ws_vector *high = whole ? &registers->slots[op->results[1]] : &spare[1];
+    ws_vector *low = &registers->slots[op->results[0]], *high = &registers->slots[op->results[1]];
     uint32_t p = 0, q = 0;
 
+    if (!(gives & WS_TAKES_REALS))
+        from.a.keep = from.b.keep = from.c.keep = from.a_high.keep = from.b_high.keep =
+            from.c_high.keep = UINT32_MAX;
     WS_EACH_LANE (i) {
-        struct ws_out out = function(&how, ws_read_lane(&readers, i));
+        struct ws_out out = function(&how, ws_read_lane(&from, i));
 
         if (gives & WS_GIVES_WORD)
             low->lane[i] = out.low;
         if (gives & WS_GIVES_HIGH)
             high->lane[i] = out.high;
-        p |= -out.p & ws_lane_bits.lane[i];
-        q |= -out.q & ws_lane_bits.lane[i];
+        p |= ws_lane_if(out.p, i);
+        q |= ws_lane_if(out.q, i);
     }
-    if (!whole && (gives & WS_GIVES_WORD))
-        ws_write_word(op, registers, 0, lanes, low);
-    if (!whole && (gives & WS_GIVES_HIGH))
-        ws_write_word(op, registers, 1, lanes, high);
     if (gives & WS_GIVES_TEST) {
-        q = ws_combine(how.logic, ~p, readers.p);
-        p = ws_combine(how.logic, p, readers.p);
+        q = ws_combine(how.logic, ~p, from.p);
+        p = ws_combine(how.logic, p, from.p);
     }
     if (gives & (WS_GIVES_P | WS_GIVES_TEST))
-        ws_write_flag(op, registers, 0, lanes, p);
+        ws_write_flag(op, registers, 0, WS_EVERY_LANE, p);
     if (gives & (WS_GIVES_Q | WS_GIVES_TEST))
-        ws_write_flag(op, registers, 1, lanes, q);
+        ws_write_flag(op, registers, 1, WS_EVERY_LANE, q);
 }
 
 #define WS_RUNNER(name)                                                                            \
@@ -310,8 +336,13 @@ WS_INLINE void ws_map(const struct ws_op *op, struct ws_registers *registers, ui
     __attribute__((always_inline)) WS_LANE(name);                                                  \
     WS_RUNNER(run_##name)                                                                          \
     {                                                                                              \
-        ws_map(ws_op_of(base), registers, lanes, name, gives);                                     \
+        if (lanes == WS_EVERY_LANE)                                                                \
+            ws_map(ws_op_of(base), registers, name, gives);                                        \
+        else                                                                                       \
+            ws_run_in_part(base, registers, lanes);                                                \
     }                                                                                              \
     WS_LANE(name)
+
+#define WS_REAL_OP(name, gives) WS_VECTOR_OP(name, (gives) | WS_TAKES_REALS)
 
 #endif

@@ -27,7 +27,7 @@ double ws_real_operand(const struct ws_how *how, struct ws_in in, unsigned which
 /* Applies .FTZ, .SAT and .RELU to the bits of a how->to. */
 uint64_t ws_real_finish(const struct ws_how *how, uint64_t bits);
 
-/* ---- For vector code, on the bits of floats ------------------------------------------------- */
+/* ---- For vector code ------------------------------------------------------------------------ */
 
 WS_INLINE uint32_t ws_is_nan(uint32_t bits)
 {
@@ -45,6 +45,28 @@ WS_INLINE struct ws_out ws_float_result(bool flush, float value)
     uint32_t bits = ws_float_bits(value);
 
     return ws_word(ws_pick(ws_is_nan(bits), WS_FLOAT_NAN, ws_flush(flush, bits)));
+}
+
+WS_INLINE struct ws_out ws_double_result(double value)
+{
+    struct ws_out out = ws_pair(ws_double_bits(value));
+    uint32_t is_nan = (out.high & ~WS_SIGN_BIT) > 0x7ff00000; /* a result's NaN is quiet */
+
+    return (struct ws_out){.low = out.low | ws_all_if(is_nan),
+                           .high = ws_pick(is_nan, ~WS_SIGN_BIT, out.high)};
+}
+
+/* The float for `value` + `error`, by any rounding but to nearest: the nearest, or one step on. */
+WS_INLINE uint32_t ws_round_directed(unsigned rounding, double value, double error)
+{
+    float nearest = (float)value;
+    double missed = (value - nearest) + error;
+    uint32_t bits = ws_float_bits(nearest), negative = ws_sign_word(bits);
+    uint32_t outward = ws_pick(negative, rounding == WS_ROUND_DOWN, rounding == WS_ROUND_UP);
+    uint32_t below = missed < 0, above = 0 < missed;
+
+    return bits + (ws_pick(negative, below, above) & outward) -
+           (ws_pick(negative, above, below) & ~outward);
 }
 
 #endif

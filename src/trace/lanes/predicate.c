@@ -79,7 +79,7 @@ ws_runner *ws_plan_save_flags(struct ws_plan *plan)
 
     plan->how.mode = (uint8_t)WS_CHOOSE(plan, bytes, 0);
     if (plan->value_count < 2)
-        plan->values[1] = (struct ws_operand){.kind = WS_OPERAND_IMM, .value = 0xff};
+        plan->values[1] = ws_immediate(0xff);
     return plan->flags_in[0].kind == WS_OPERAND_ALL_PREDS ? run_save_flags : NULL;
 }
 
@@ -104,6 +104,6 @@ WS_RUNNER(run_restore_flags)
 ws_runner *ws_plan_restore_flags(struct ws_plan *plan)
 {
     if (plan->value_count < 2)
-        plan->values[1] = (struct ws_operand){.kind = WS_OPERAND_IMM, .value = 0xff};
+        plan->values[1] = ws_immediate(0xff);
     return plan->flags_out[0].kind == WS_OPERAND_ALL_PREDS ? run_restore_flags : NULL;
 }

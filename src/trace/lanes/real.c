@@ -83,15 +83,11 @@ uint64_t ws_real_encode_near(struct ws_format format, double value, double error
 
 uint64_t ws_real_encode(struct ws_format format, double value, enum ws_rounding rounding)
 {
+    if (rounding == WS_ROUND_NEAREST && !isnan(value) &&
+        format.fraction_bits >= WS_F32.fraction_bits)
+        return format.fraction_bits == DOUBLE_FRACTION ? ws_double_bits(value)
+                                                       : ws_float_bits((float)value);
     return ws_real_encode_near(format, value, 0, rounding);
-}
-
-/* What rounding a + b to `sum` lost (Knuth's two-sum). */
-static double lost_in_sum(double a, double b, double sum)
-{
-    double b_part = sum - a;
-
-    return (a - (sum - b_part)) + (b - b_part);
 }
 
 /* A number with the sign of a * b + c - result (Boldo and Muller, "Exact and approximated error
@@ -117,8 +113,8 @@ static double lost_in_fma(double a, double b, double c, double result)
 
     double product = a * b, product_rest = fma(a, b, -product);
     double low = c + product_rest, high = product + low;
-    return ((high - ldexp(result, -scale)) + lost_in_sum(product, low, high)) +
-           lost_in_sum(c, product_rest, low);
+    return ((high - ldexp(result, -scale)) + ws_lost_in_sum(product, low, high)) +
+           ws_lost_in_sum(c, product_rest, low);
 }
 
 uint64_t ws_real_fma(struct ws_format format, double a, double b, double c,
@@ -128,7 +124,7 @@ uint64_t ws_real_fma(struct ws_format format, double a, double b, double c,
     double result = narrow ? a * b + c : fma(a, b, c), error = 0;
 
     if (isfinite(result))
-        error = narrow ? lost_in_sum(a * b, c, result) : lost_in_fma(a, b, c, result);
+        error = narrow ? ws_lost_in_sum(a * b, c, result) : lost_in_fma(a, b, c, result);
     else if (isfinite(a) && isfinite(b) && isfinite(c))
         error = -result;
     /* Terms that cancel give -0 when rounding down. */

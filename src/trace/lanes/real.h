@@ -63,4 +63,12 @@ WS_INLINE uint64_t ws_double_bits(double value)
     return bits;
 }
 
+/* What rounding a + b to `sum` lost (Knuth's two-sum). */
+WS_INLINE double ws_lost_in_sum(double a, double b, double sum)
+{
+    double b_part = sum - a;
+
+    return (a - (sum - b_part)) + (b - b_part);
+}
+
 #endif
