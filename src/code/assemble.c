@@ -67,11 +67,6 @@ static bool evaluate(const struct assembler *as, struct ws_text text, uint64_t *
     return difference || ws_length(text);
 }
 
-static bool holds_code(const struct ws_section *section)
-{
-    return ws_starts(ws_text_of(section->name), ".text.");
-}
-
 static bool contents_matter(const struct ws_section *section)
 {
     struct ws_text name = ws_text_of(section->name);
@@ -85,7 +80,7 @@ static void end_section(struct assembler *as, const char *at)
     struct ws_section *section = &as->elf->sections[as->section];
 
     if (!as->filling)
-        section->bytes.size = holds_code(section)
+        section->bytes.size = ws_holds_code(section)
                                   ? (uint64_t)((const uint8_t *)at - section->bytes.data)
                                   : as->position;
 }
@@ -143,8 +138,8 @@ static warpsim_status relocate(struct assembler *as, struct ws_text name, warpsi
         ws_grow(as->arena, elf->relocations, elf->relocation_count, sizeof *elf->relocations);
     if (!elf->relocations)
         return ws_no_memory(err);
-    elf->relocations[elf->relocation_count++] =
-        (struct ws_relocation){as->position, as->section, (uint32_t)symbol};
+    elf->relocations[elf->relocation_count++] = (struct ws_relocation){
+        .offset = as->position, .section = as->section, .symbol = (uint32_t)symbol};
     return WARPSIM_OK;
 }
 

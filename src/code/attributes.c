@@ -66,7 +66,7 @@ static bool is_param(const struct record *record)
     return record->attribute == KPARAM_INFO || record->attribute == KPARAM_INFO_V2;
 }
 
-static void read_attribute(const struct record *record, struct ws_function *function)
+static void read_attribute(const struct record *record, struct ws_attributes *function)
 {
     switch (record->attribute) {
     case REQNTID:
@@ -96,7 +96,7 @@ static void read_attribute(const struct record *record, struct ws_function *func
 }
 
 static warpsim_status read_own_attributes(const struct ws_section *section, struct ws_arena *arena,
-                                          struct ws_function *function, warpsim_error *err)
+                                          struct ws_attributes *function, warpsim_error *err)
 {
     struct ws_bytes records = section->bytes;
     struct record record;
@@ -129,14 +129,15 @@ static warpsim_status read_own_attributes(const struct ws_section *section, stru
 /* `owners` gives the kernel, if any, whose code is in each section. */
 static warpsim_status read_shared_attributes(const struct ws_elf *elf,
                                              const struct ws_section *section,
-                                             struct ws_function *const *owners, warpsim_error *err)
+                                             struct ws_attributes *const *owners,
+                                             warpsim_error *err)
 {
     struct ws_bytes records = section->bytes;
     struct record record;
 
     while (take_record(&records, &record)) {
         uint32_t symbol = word(&record, 0), value = word(&record, 1);
-        struct ws_function *function =
+        struct ws_attributes *function =
             symbol < elf->symbol_count ? owners[elf->symbols[symbol].section] : NULL;
 
         if (!function || function->symbol != symbol)
@@ -153,33 +154,33 @@ static warpsim_status read_shared_attributes(const struct ws_elf *elf,
 
 static bool is_kernel(const struct ws_elf *elf, const struct ws_symbol *symbol)
 {
-    return symbol->is_kernel && ws_starts(ws_text_of(elf->sections[symbol->section].name), ".text");
+    return symbol->is_kernel && ws_holds_code(&elf->sections[symbol->section]);
 }
 
-static struct ws_function function_at(const struct ws_elf *elf, uint32_t index)
+static struct ws_attributes function_at(const struct ws_elf *elf, uint32_t index)
 {
     const struct ws_symbol *symbol = &elf->symbols[index];
     const struct ws_section *code = &elf->sections[symbol->section];
 
     /* Older toolkits keep these two counts in the section's header. */
-    return (struct ws_function){.info = {.name = symbol->name,
-                                         .sm = elf->sm,
-                                         .registers = code->info >> 24,
-                                         .barriers = code->flags >> 20 & 31},
-                                .symbol = index,
-                                .section = symbol->section};
+    return (struct ws_attributes){.info = {.name = symbol->name,
+                                           .sm = elf->sm,
+                                           .registers = code->info >> 24,
+                                           .barriers = code->flags >> 20 & 31},
+                                  .symbol = index,
+                                  .section = symbol->section};
 }
 
-warpsim_status ws_read_functions(const struct ws_elf *elf, struct ws_arena *arena,
-                                 struct ws_function **out, uint32_t *count, warpsim_error *err)
+warpsim_status ws_read_attributes(const struct ws_elf *elf, struct ws_arena *arena,
+                                  struct ws_attributes **out, uint32_t *count, warpsim_error *err)
 {
     size_t kernels = 0;
 
     for (uint32_t i = 0; i < elf->symbol_count; i++)
         kernels += is_kernel(elf, &elf->symbols[i]);
 
-    struct ws_function **owners = WS_NEW(arena, struct ws_function *, elf->section_count);
-    *out = WS_NEW(arena, struct ws_function, kernels);
+    struct ws_attributes **owners = WS_NEW(arena, struct ws_attributes *, elf->section_count);
+    *out = WS_NEW(arena, struct ws_attributes, kernels);
     *count = 0;
     if (!owners || !*out)
         return ws_no_memory(err);
@@ -192,7 +193,7 @@ warpsim_status ws_read_functions(const struct ws_elf *elf, struct ws_arena *aren
 
     for (uint32_t i = 1; i < elf->section_count; i++) {
         const struct ws_section *section = &elf->sections[i];
-        struct ws_function *owner =
+        struct ws_attributes *owner =
             section->info < elf->section_count ? owners[section->info] : NULL;
         struct ws_text name = ws_text_of(section->name);
 
@@ -206,8 +207,8 @@ warpsim_status ws_read_functions(const struct ws_elf *elf, struct ws_arena *aren
     return WARPSIM_OK;
 }
 
-warpsim_status ws_apply_function(const struct ws_function *function, struct ws_kernel *kernel,
-                                 warpsim_error *err)
+warpsim_status ws_apply_attributes(const struct ws_attributes *function, struct ws_kernel *kernel,
+                                   warpsim_error *err)
 {
     kernel->layout = ws_bank_layout_of(function->info.sm);
     if (function->params_base)

@@ -4,7 +4,7 @@
 
 #include "code/elf.h"
 
-struct ws_function {
+struct ws_attributes {
     warpsim_kernel_info info; /* without image */
     uint32_t symbol, section;
     bool params_known;
@@ -14,11 +14,11 @@ struct ws_function {
 };
 
 /* The kernels, in the order of their symbols. They borrow from the ELF file. */
-warpsim_status ws_read_functions(const struct ws_elf *elf, struct ws_arena *arena,
-                                 struct ws_function **out, uint32_t *count, warpsim_error *err);
+warpsim_status ws_read_attributes(const struct ws_elf *elf, struct ws_arena *arena,
+                                  struct ws_attributes **out, uint32_t *count, warpsim_error *err);
 
 /* Give the kernel the function's name, resources and layout. */
-warpsim_status ws_apply_function(const struct ws_function *function, struct ws_kernel *kernel,
-                                 warpsim_error *err);
+warpsim_status ws_apply_attributes(const struct ws_attributes *function, struct ws_kernel *kernel,
+                                   warpsim_error *err);
 
 #endif

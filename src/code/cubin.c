@@ -5,12 +5,10 @@
 #include "code/disassemble.h"
 #include "code/lines.h"
 
-#include <stdio.h>
-
 struct contents {
     struct ws_arena arena;
     struct ws_elf elf;
-    struct ws_function *functions;
+    struct ws_attributes *functions;
     uint32_t function_count;
 };
 
@@ -19,11 +17,11 @@ static warpsim_status read_contents(struct ws_bytes cubin, struct contents *out,
     if (!ws_is_cubin(cubin))
         return ws_fail(err, WARPSIM_EINPUT, "an image is damaged: it is not a cubin");
     WS_TRY(ws_elf_read(cubin, &out->arena, &out->elf, err));
-    return ws_read_functions(&out->elf, &out->arena, &out->functions, &out->function_count, err);
+    return ws_read_attributes(&out->elf, &out->arena, &out->functions, &out->function_count, err);
 }
 
-static warpsim_status read_jump_tables(const struct ws_function *function, struct ws_kernel *kernel,
-                                       warpsim_error *err)
+static warpsim_status read_jump_tables(const struct ws_attributes *function,
+                                       struct ws_kernel *kernel, warpsim_error *err)
 {
     struct ws_bytes rest = function->branch_targets;
     struct ws_jump_table *tables = WS_NEW(&kernel->arena, struct ws_jump_table, rest.size / 12 + 1);
@@ -47,30 +45,40 @@ static warpsim_status read_jump_tables(const struct ws_function *function, struc
     return WARPSIM_OK;
 }
 
-static warpsim_status load_function(const struct ws_elf *elf, const struct ws_function *function,
+static warpsim_status read_lines(const struct ws_linkage *linkage, struct ws_insn *insns,
+                                 struct ws_arena *arena, warpsim_error *err)
+{
+    for (uint32_t i = 0; i < linkage->section_count; i++) {
+        uint32_t section = linkage->sections[i];
+        uint64_t count = linkage->elf->sections[section].bytes.size / WS_INSN_BYTES;
+
+        WS_TRY(ws_read_lines(linkage->elf, section, insns + linkage->bases[section] / WS_INSN_BYTES,
+                             (uint32_t)count, arena, err));
+    }
+    return WARPSIM_OK;
+}
+
+static warpsim_status load_function(struct contents *contents, const struct ws_attributes *function,
                                     struct ws_kernel *kernel, warpsim_error *err)
 {
-    struct ws_bytes code = elf->sections[function->section].bytes;
-    uint64_t count = code.size / WS_INSN_BYTES;
+    struct ws_linkage linkage;
 
-    WS_TRY(ws_check_readable(elf->sm, err));
-    if (!code.data || code.size % WS_INSN_BYTES)
-        return ws_fail(err, WARPSIM_EINPUT, "the section of code is damaged");
-    if (count > WS_MAX_INSTRUCTIONS)
-        return ws_fail(err, WARPSIM_EINPUT, "longer than the limit of %d instructions",
-                       WS_MAX_INSTRUCTIONS);
+    WS_TRY(ws_check_readable(contents->elf.sm, err));
+    WS_TRY(ws_linkage_init(&contents->elf, function->section, &contents->arena, &linkage, err));
+    WS_TRY(ws_gather_code(&linkage, &contents->arena, err));
 
-    struct ws_insn *insns = WS_NEW(&kernel->arena, struct ws_insn, count);
+    kernel->insn_count = (uint32_t)(linkage.code.size / WS_INSN_BYTES);
+    struct ws_insn *insns = WS_NEW(&kernel->arena, struct ws_insn, kernel->insn_count);
     if (!insns)
         return ws_no_memory(err);
     kernel->insns = insns;
-    kernel->insn_count = (uint32_t)count;
     kernel->has_control_codes = true;
-    WS_TRY(ws_apply_function(function, kernel, err));
-    WS_TRY(ws_read_data(elf, function->section, kernel, err));
+    WS_TRY(ws_apply_attributes(function, kernel, err));
+    WS_TRY(ws_read_data(&linkage, kernel, err));
     WS_TRY(read_jump_tables(function, kernel, err));
-    WS_TRY(ws_disassemble(code, elf->sm, &kernel->arena, insns, err));
-    return ws_read_lines(elf, function->section, insns, kernel->insn_count, &kernel->arena, err);
+    WS_TRY(ws_disassemble(linkage.code, contents->elf.sm, &kernel->arena, insns, err));
+    WS_TRY(ws_relocate(&linkage, insns, kernel, err));
+    return read_lines(&linkage, insns, &kernel->arena, err);
 }
 
 warpsim_status ws_load_cubin(const char *name, struct ws_kernel *kernel, warpsim_error *err)
@@ -83,7 +91,7 @@ warpsim_status ws_load_cubin(const char *name, struct ws_kernel *kernel, warpsim
         while (i < contents.function_count && strcmp(contents.functions[i].info.name, name) != 0)
             i++;
         status = i < contents.function_count
-                     ? load_function(&contents.elf, &contents.functions[i], kernel, err)
+                     ? load_function(&contents, &contents.functions[i], kernel, err)
                      : ws_fail(err, WARPSIM_EINPUT, "the compiled code lacks this kernel");
     }
     ws_arena_free(&contents.arena);

@@ -2,7 +2,8 @@
 
 #include "code/input_limits.h"
 
-enum { ADDRESS_BYTES = 8 };
+/* Addresses that the driver would write into the code go in a bank that no compiler uses. */
+enum { ADDRESS_BYTES = 8, ADDRESS_BANK = WS_CONSTANT_BANKS - 1 };
 
 /* The bank that .nv.constant3 or .nv.constant2.NAME fills for this code, or -1. Bank 0 holds
  * nothing before the launch. */
@@ -12,7 +13,7 @@ static int bank_of(const struct ws_section *section, uint32_t code)
     uint64_t bank;
 
     if (!ws_take(&name, ".nv.constant") || !ws_take_digits(&name, 10, &bank) || bank == 0 ||
-        bank >= WS_CONSTANT_BANKS || (ws_length(name) && section->info != code))
+        bank >= ADDRESS_BANK || (ws_length(name) && section->info != code))
         return -1;
     return (int)bank;
 }
@@ -59,8 +60,7 @@ static warpsim_status read_variable(const struct ws_symbol *symbol, struct ws_by
 }
 
 struct variable_reader {
-    const struct ws_elf *elf;
-    uint32_t code;
+    struct ws_linkage *linkage;
     struct ws_kernel *kernel;
     struct ws_bytes initialised; /* the kernel's copy of .nv.global.init */
     struct ws_variable *variables;
@@ -82,37 +82,68 @@ static warpsim_status add_variable(struct variable_reader *reader, const struct 
     return WARPSIM_OK;
 }
 
-/* Code finds a __device__ variable through its address in a constant bank. */
-static warpsim_status read_relocation(struct variable_reader *reader,
-                                      const struct ws_relocation *relocation, warpsim_error *err)
+static bool is_device_variable(const struct ws_elf *elf, uint32_t symbol)
 {
-    const struct ws_symbol *symbol = &reader->elf->symbols[relocation->symbol];
-    const struct ws_section *home = &reader->elf->sections[symbol->section];
-    int bank = bank_of(&reader->elf->sections[relocation->section], reader->code);
+    return elf->symbols[symbol].is_variable &&
+           ws_starts(ws_text_of(elf->sections[elf->symbols[symbol].section].name), ".nv.global");
+}
 
-    if (relocation->section == reader->code && symbol->section != reader->code)
-        ws_note(&reader->kernel->notes,
-                "The code is not linked: the address of %.200s in it was taken as zero.",
-                symbol->name);
-    if (bank < 0 || !symbol->is_variable || !ws_starts(ws_text_of(home->name), ".nv.global"))
-        return WARPSIM_OK;
+/* Its address lies at `offset` in `bank`. */
+static warpsim_status add_device_variable(struct variable_reader *reader, uint32_t index,
+                                          uint32_t bank, uint64_t offset, warpsim_error *err)
+{
+    const struct ws_symbol *symbol = &reader->linkage->elf->symbols[index];
+    const struct ws_section *home = &reader->linkage->elf->sections[symbol->section];
+    uint64_t room = WS_MIN(reader->kernel->banks[bank].size, WS_MAX_BANK_BYTES);
 
-    uint64_t room = reader->kernel->banks[bank].size;
-    if (room < ADDRESS_BYTES || relocation->offset > room - ADDRESS_BYTES)
+    if (room < ADDRESS_BYTES || offset > room - ADDRESS_BYTES)
         return ws_fail(err, WARPSIM_EINPUT, "the address of %.200s lies outside its constant bank",
                        symbol->name);
 
     bool initialised = strcmp(home->name, ".nv.global.init") == 0;
     struct ws_bytes contents =
         initialised ? reader->initialised : (struct ws_bytes){NULL, home->bytes.size};
-    struct ws_variable variable = {.bank = (uint32_t)bank, .offset = (uint32_t)relocation->offset};
+    struct ws_variable variable = {.bank = bank, .offset = (uint32_t)offset};
+    reader->linkage->variables[index] = reader->kernel->variable_count + 1;
     return add_variable(reader, symbol, contents, variable, err);
 }
 
-warpsim_status ws_read_data(const struct ws_elf *elf, uint32_t code, struct ws_kernel *kernel,
+static warpsim_status read_device_variables(struct variable_reader *reader, warpsim_error *err)
+{
+    const struct ws_linkage *linkage = reader->linkage;
+    const struct ws_elf *elf = linkage->elf;
+    struct ws_bytes *addresses = &reader->kernel->banks[ADDRESS_BANK];
+
+    for (uint32_t i = 0; i < elf->relocation_count; i++) {
+        const struct ws_relocation *relocation = &elf->relocations[i];
+        int bank = bank_of(&elf->sections[relocation->section], linkage->sections[0]);
+
+        if (bank >= 0 && is_device_variable(elf, relocation->symbol))
+            WS_TRY(add_device_variable(reader, relocation->symbol, (uint32_t)bank,
+                                       relocation->offset, err));
+    }
+    for (uint32_t i = 0; i < elf->relocation_count; i++) {
+        uint32_t symbol = elf->relocations[i].symbol;
+
+        if (linkage->bases[elf->relocations[i].section] < 0 || linkage->variables[symbol] ||
+            !is_device_variable(elf, symbol))
+            continue;
+        addresses->size += ADDRESS_BYTES;
+        WS_TRY(add_device_variable(reader, symbol, ADDRESS_BANK, addresses->size - ADDRESS_BYTES,
+                                   err));
+    }
+    if (addresses->size &&
+        !(addresses->data = ws_arena_alloc(&reader->kernel->arena, addresses->size, 1)))
+        return ws_no_memory(err);
+    return WARPSIM_OK;
+}
+
+warpsim_status ws_read_data(struct ws_linkage *linkage, struct ws_kernel *kernel,
                             warpsim_error *err)
 {
-    struct variable_reader reader = {.elf = elf, .code = code, .kernel = kernel};
+    const struct ws_elf *elf = linkage->elf;
+    uint32_t code = linkage->sections[0];
+    struct variable_reader reader = {.linkage = linkage, .kernel = kernel};
     const struct ws_section *initialised = ws_elf_section(elf, ".nv.global.init");
 
     WS_TRY(read_banks(elf, code, kernel, err));
@@ -136,7 +167,5 @@ warpsim_status ws_read_data(const struct ws_elf *elf, uint32_t code, struct ws_k
             .constant = true, .bank = (uint32_t)bank, .offset = (uint32_t)symbol->value};
         WS_TRY(add_variable(&reader, symbol, kernel->banks[bank], variable, err));
     }
-    for (uint32_t i = 0; i < elf->relocation_count; i++)
-        WS_TRY(read_relocation(&reader, &elf->relocations[i], err));
-    return WARPSIM_OK;
+    return read_device_variables(&reader, err);
 }

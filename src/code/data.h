@@ -2,10 +2,10 @@
 #ifndef WS_CODE_DATA_H
 #define WS_CODE_DATA_H
 
-#include "code/elf.h"
+#include "code/link.h"
 
-/* Copy into the kernel those that the code in section `code` can reach. */
-warpsim_status ws_read_data(const struct ws_elf *elf, uint32_t code, struct ws_kernel *kernel,
+/* Copy into the kernel those that the linked code can reach, and set linkage->variables. */
+warpsim_status ws_read_data(struct ws_linkage *linkage, struct ws_kernel *kernel,
                             warpsim_error *err);
 
 #endif

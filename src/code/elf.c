@@ -35,10 +35,11 @@ static const char *string_at(const struct ws_section *table, uint64_t offset)
 {
     struct ws_bytes rest = table->bytes;
 
-    ws_take_bytes(&rest, offset);
-    if (!rest.data || !memchr(rest.data, '\0', WS_MIN(rest.size, WS_MAX_NAME_BYTES)))
+    if (!rest.data)
         return NULL;
-    return (const char *)rest.data;
+    ws_take_bytes(&rest, offset);
+    return memchr(rest.data, '\0', WS_MIN(rest.size, WS_MAX_NAME_BYTES)) ? (const char *)rest.data
+                                                                         : NULL;
 }
 
 static bool place_section(const GElf_Shdr *header, struct ws_bytes file, struct ws_section *out)
@@ -149,7 +150,8 @@ static warpsim_status read_relocations(struct ws_elf *elf, const struct ws_secti
         if (!elf->relocations)
             return ws_no_memory(err);
         elf->relocations[elf->relocation_count++] = (struct ws_relocation){
-            FIELD(entry, Elf64_Rel, r_offset), section->info, (uint32_t)symbol};
+            FIELD(entry, Elf64_Rel, r_offset), FIELD(entry, Elf64_Rela, r_addend), section->info,
+            (uint32_t)symbol, ELF64_R_TYPE(FIELD(entry, Elf64_Rel, r_info))};
     }
     return WARPSIM_OK;
 }

@@ -20,8 +20,8 @@ struct ws_symbol {
 
 /* The address of a symbol belongs at an offset of a section. */
 struct ws_relocation {
-    uint64_t offset;
-    uint32_t section, symbol;
+    uint64_t offset, addend;
+    uint32_t section, symbol, type;
 };
 
 /* Section 0 and symbol 0 are empty, and every index is in range. */
@@ -32,6 +32,11 @@ struct ws_elf {
     struct ws_relocation *relocations;
     uint32_t section_count, symbol_count, relocation_count;
 };
+
+static inline bool ws_holds_code(const struct ws_section *section)
+{
+    return ws_starts(ws_text_of(section->name), ".text.");
+}
 
 bool ws_is_elf(struct ws_bytes file);
 bool ws_is_cubin(struct ws_bytes file);

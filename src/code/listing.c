@@ -12,7 +12,7 @@
 enum { UNNAMED_REGISTERS = 2, MOST_REGISTERS = 255 };
 
 struct listed_kernel {
-    struct ws_function function;
+    struct ws_attributes function;
     struct ws_target target;
     const char *listing;
     struct ws_text body;
@@ -81,16 +81,25 @@ static void note_gaps(const struct listed_kernel *listed, struct ws_kernel *kern
                                 "given, it is taken as 0. cuobjdump -res-usage adds it.");
 }
 
+static warpsim_status read_data(const struct listed_kernel *listed, struct ws_kernel *kernel,
+                                warpsim_error *err)
+{
+    struct ws_linkage linkage;
+
+    WS_TRY(ws_linkage_init(listed->elf, listed->function.section, &kernel->arena, &linkage, err));
+    return ws_read_data(&linkage, kernel, err);
+}
+
 static warpsim_status load_listed(const struct ws_entry *entry, struct ws_kernel *out,
                                   warpsim_error *err)
 {
     const struct listed_kernel *listed = entry->source;
 
     WS_TRY(ws_check_readable(entry->info.sm, err));
-    WS_TRY(ws_apply_function(&listed->function, out, err));
+    WS_TRY(ws_apply_attributes(&listed->function, out, err));
     WS_TRY(ws_read_sass(listed->body, line_number(listed), out, err));
     if (listed->elf)
-        WS_TRY(ws_read_data(listed->elf, listed->function.section, out, err));
+        WS_TRY(read_data(listed, out, err));
     if (!out->info.barriers)
         out->info.barriers = ws_barriers_used(out);
     note_gaps(listed, out);
@@ -172,7 +181,7 @@ static warpsim_status add_sections(warpsim_module *module, struct ws_text text, 
 {
     struct ws_elf *elf = WS_NEW(&module->arena, struct ws_elf, 1);
     struct ws_target target = {0};
-    struct ws_function *functions;
+    struct ws_attributes *functions;
     uint32_t count;
 
     if (!elf)
@@ -182,7 +191,7 @@ static warpsim_status add_sections(warpsim_module *module, struct ws_text text, 
     WS_TRY(require_target(module, &target, err));
     WS_TRY(ws_assemble(text, &module->arena, elf, err));
     elf->sm = target.sm;
-    WS_TRY(ws_read_functions(elf, &module->arena, &functions, &count, err));
+    WS_TRY(ws_read_attributes(elf, &module->arena, &functions, &count, err));
 
     struct listed_kernel *kernels = WS_NEW(&module->arena, struct listed_kernel, count);
     if (!kernels)

@@ -109,6 +109,36 @@ START_TEST(the_older_abi_is_read)
 }
 END_TEST
 
+START_TEST(separately_compiled_functions_are_linked_in)
+{
+    warpsim_arch *arch;
+    warpsim_module *module;
+    warpsim_kernel *kernel;
+    warpsim_launch *launch;
+    warpsim_result *result;
+    warpsim_error err = {""};
+
+    bool predicted = !warpsim_arch_open("h100", &arch, &err) &&
+                     !warpsim_module_open(source_path(FIXTURE("separate.sm_90.cubin")), arch, NULL,
+                                          &module, &err) &&
+                     !warpsim_kernel_load(module, NULL, &kernel, &err) &&
+                     !warpsim_launch_new(&launch, &err) &&
+                     !warpsim_launch_add_arg(launch, "i32[64]", &err) &&
+                     !warpsim_predict(arch, kernel, launch, &result, &err);
+    if (!predicted)
+        ck_abort_msg("%s", err.text);
+    else {
+        /* Only the innermost function stores, as often as a __device__ variable says. */
+        ck_assert_double_eq(warpsim_result_metric(result, WARPSIM_GLOBAL_STORE_REQUESTS), 5);
+        warpsim_result_free(result);
+        warpsim_launch_free(launch);
+        warpsim_kernel_free(kernel);
+        warpsim_module_free(module);
+        warpsim_arch_free(arch);
+    }
+}
+END_TEST
+
 static const struct {
     const char *typed;
     warpsim_status status;
@@ -180,6 +210,7 @@ void add_tests(TCase *tests)
     ADD_ROWS(tests, variables_have_their_places_and_contents, whole_cubins);
     ADD_ROWS(tests, a_jump_table_leads_to_its_cases, whole_cubins);
     tcase_add_test(tests, the_older_abi_is_read);
+    tcase_add_test(tests, separately_compiled_functions_are_linked_in);
     ADD_ROWS(tests, kernels_go_by_plain_or_mangled_names, names);
     tcase_add_test(tests, a_cubin_that_is_cut_short_is_refused);
     tcase_add_test(tests, an_unknown_encoding_is_named_and_never_guessed);

@@ -4,10 +4,15 @@
 #include "support.h"
 
 static const char *const samples[] = {
-    FIXTURE("features.sm_90.cubin"),    FIXTURE("features.sm_120.cubin"),
-    FIXTURE("features.zstd.fatbin"),    FIXTURE("features.lz4.fatbin"),
-    FIXTURE("features.cuobjdump.sass"), FIXTURE("features.nvdisasm.sass"),
-    FIXTURE("every_step.json"),         "corpus/cubins/triton_matmul_32_32_32_2_2.cubin",
+    FIXTURE("features.sm_90.cubin"),
+    FIXTURE("features.sm_120.cubin"),
+    FIXTURE("features.zstd.fatbin"),
+    FIXTURE("features.lz4.fatbin"),
+    FIXTURE("features.cuobjdump.sass"),
+    FIXTURE("features.nvdisasm.sass"),
+    FIXTURE("separate.sm_90.cubin"),
+    FIXTURE("every_step.json"),
+    "corpus/cubins/triton_matmul_32_32_32_2_2.cubin",
 };
 
 static uint64_t below(uint64_t *state, uint64_t limit)
