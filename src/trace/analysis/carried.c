@@ -192,6 +192,7 @@ void ws_carried_describe(const struct ws_loop_body *body, const uint32_t *nodes,
             .form = (uint8_t)form_of(body, nodes[i]),
             .flags =
                 trend->flags | (switches_itself(loop, trend->watches, own) ? WS_TREND_BENT : 0),
+            .essential = graph->nodes[nodes[i]].essential,
             .accumulates = next && body->trends[next->from].added & own};
     }
     pair_words(body, nodes, loop);

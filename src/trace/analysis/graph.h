@@ -27,6 +27,7 @@ struct ws_node {
     uint16_t reg;
     uint8_t kind;
     bool computes : 1;   /* an instruction's results, or what it stores, are needed */
+    bool essential : 1;  /* by more than range checks */
     bool has_guards : 1; /* the edges for its guard and addresses are there */
     bool via_memory : 1; /* it reaches `steers` through a store that only might be read */
 };

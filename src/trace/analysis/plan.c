@@ -37,14 +37,16 @@ static bool gather(struct ws_loop_body *body, struct ws_loop *loop)
             body->numbers[*at] = WS_UNNUMBERED;
             if (node->kind != WS_NODE_INSN || role == WS_ROLE_ARITHMETIC)
                 continue;
-            if (node->computes && ws_spaces_written(insn, role))
+            if (node->computes && ws_spaces_written(insn, role)) {
                 body->stores.items[body->stores.count++] = node->pc;
+                loop->stores |= node->essential;
+            }
             loop->synchronises |= role == WS_ROLE_BARRIER || role == WS_ROLE_MBARRIER;
             loop->uses_mbarriers |= role == WS_ROLE_MBARRIER;
             works |= is_plain_access(insn, role);
         }
     }
-    loop->stores = body->stores.count > 0;
+
     return works;
 }
 
@@ -59,7 +61,8 @@ static void choose_watches(struct ws_loop_body *body, struct ws_loop *loop)
         for (uint32_t at = graph->first_of_rank[rank + 1]; at-- > graph->first_of_rank[rank];) {
             uint32_t node = graph->order[at];
 
-            if (loop->watch_count == WS_SET_BITS || !ws_can_watch(body, node))
+            if (loop->watch_count == WS_SET_BITS || !graph->nodes[node].essential ||
+                !ws_can_watch(body, node))
                 continue;
 
             unsigned flags = ws_compared_trend(body, node).flags;
@@ -123,6 +126,7 @@ static uint64_t classify_exits(const struct ws_loop_body *body, struct ws_loop *
         if (!leaves(flow, body->loop, block, &to)) {
             loop->patterned |=
                 block->loop == body->loop && block->successors.count > 1 &&
+                !body->slice->checks[block->last] &&
                 (test->flags & (WS_TREND_BENT | WS_TREND_LOADED | WS_TREND_ROUGH)) == WS_TREND_BENT;
             continue;
         }

@@ -20,6 +20,7 @@ struct ws_carried {
     uint16_t reg, partner;
     uint8_t form;
     uint8_t flags;    /* ws_trend_flags */
+    bool essential;   /* more than range checks need it */
     bool accumulates; /* each iteration adds to it */
 };
 

@@ -3,6 +3,7 @@
 #include "trace/lanes.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 static void assign_slots(struct ws_program *program, const struct ws_graph *graph)
 {
@@ -39,11 +40,57 @@ static struct ws_site describe_site(struct ws_program *program, const struct ws_
                             .function = (uint16_t)block->function,
                             .role = (uint8_t)role,
                             .computes = node->computes,
+                            .check = slice->checks[pc],
+                            .for_checks = node->computes && !node->essential,
                             .via_memory = node->via_memory,
                             .gathers = origin.loaded,
                             .common = !origin.personal,
                             .starts_function =
                                 pc == flow->blocks[flow->functions[block->function].entry].first};
+}
+
+/* What a shared access's conflicts depend on, besides its lanes; 0 where that is not this simple.
+ */
+static uint64_t conflict_key(const struct ws_graph *graph, uint32_t pc)
+{
+    const struct ws_insn *insn = &graph->flow->kernel->insns[pc];
+    const struct ws_operand *address = ws_operand_of_kind(insn, WS_OPERAND_ADDRESS, 0);
+    bool plain = insn->opcode == WS_OP_LDS || insn->opcode == WS_OP_STS;
+    uint64_t source = 0;
+
+    if (!plain || !address || ws_is_guarded(insn) || insn->access_bytes < 4)
+        return 0;
+    WS_EACH_EDGE (edge, graph, &graph->nodes[graph->node_at[pc]])
+        if (edge->use == WS_USE_ADDRESS && edge->reg == WS_FIRST_REG + address->reg)
+            source = edge->from;
+    return source << 32 | (uint64_t)address->reg << 24 | (uint64_t)address->scale << 16 |
+           (uint64_t)insn->access_bytes << 8 | (insn->opcode == WS_OP_LDS);
+}
+
+/* Unrolled code makes many shared accesses from one register, with the same lanes. */
+static void find_echoes(struct ws_program *program, const struct ws_graph *graph)
+{
+    uint64_t keys[WS_ECHOES] = {0};
+    unsigned oldest = 0;
+
+    for (uint32_t pc = 0; pc < program->kernel->insn_count; pc++) {
+        struct ws_site *site = &program->sites[pc];
+        bool moves = site->role == WS_ROLE_LOAD || site->role == WS_ROLE_STORE;
+        uint64_t key = moves ? conflict_key(graph, pc) : 0;
+        unsigned found = 0;
+
+        if (site->role >= WS_ROLE_MBARRIER ||
+            graph->flow->blocks[graph->flow->block_of[pc]].first == pc)
+            memset(keys, 0, sizeof keys);
+        if (!key)
+            continue;
+        while (found < WS_ECHOES && keys[found] != key)
+            found++;
+        site->echoes = found < WS_ECHOES;
+        found = site->echoes ? found : oldest++ % WS_ECHOES;
+        keys[found] = key;
+        site->echo = (uint8_t)(found + 1);
+    }
 }
 
 static bool describe(struct ws_program *program, const struct ws_slice *slice)
@@ -67,6 +114,7 @@ static bool describe(struct ws_program *program, const struct ws_slice *slice)
         site->crosses = pc + 1 == count || next != site->loop || (next && next->header == pc + 1);
         program->plain[pc] = site->role < WS_ROLE_UNKNOWN && !site->computes && !site->crosses;
     }
+    find_echoes(program, &slice->graph);
     for (uint32_t i = 1; i < flow->function_count; i++)
         program->recursive |= (flow->functions[i].callees & ws_function_bit(i)) != 0;
     return true;

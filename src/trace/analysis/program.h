@@ -4,13 +4,19 @@
 
 #include "trace/analysis/plan.h"
 
+enum { WS_ECHOES = 8 };
+
 /* What the trace knows about one instruction. */
 struct ws_site {
     const struct ws_loop *loop; /* the innermost that is tracked, or NULL */
     uint32_t steers;            /* where it computes: a branch or access that needs its result */
     uint16_t function;
-    uint8_t role;
-    bool computes : 1; /* its results, or what it stores, are in the slice */
+    uint8_t role, check;
+    uint8_t echo;        /* from 1: shared accesses that follow the first with this number have its
+                            conflicts */
+    bool computes : 1;   /* its results, or what it stores, are in the slice */
+    bool for_checks : 1; /* but only range checks need them */
+    bool echoes : 1;     /* it is not that first */
     bool via_memory : 1;
     bool gathers : 1;
     bool common : 1;  /* every thread of the grid has the same address */

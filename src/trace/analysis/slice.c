@@ -213,15 +213,25 @@ static bool list_accesses(const struct ws_flow *flow, struct outsiders *out, str
     return true;
 }
 
+static void add_roots(struct ws_slice *slice, bool of_checks)
+{
+    const struct ws_flow *flow = slice->graph.flow;
+
+    for (uint32_t pc = 0; pc < flow->kernel->insn_count; pc++)
+        if (flow->roles[pc] >= WS_ROLE_UNKNOWN && (slice->checks[pc] != WS_CHECK_NONE) == of_checks)
+            ws_graph_add_root(&slice->graph, pc);
+}
+
 bool ws_slice_build(struct ws_slice *slice, const struct ws_flow *flow, struct ws_arena *arena)
 {
     struct ws_graph *graph = &slice->graph;
     struct outsiders outside;
 
     ws_graph_init(graph, flow, arena);
-    for (uint32_t pc = 0; pc < flow->kernel->insn_count; pc++)
-        if (flow->roles[pc] >= WS_ROLE_UNKNOWN)
-            ws_graph_add_root(graph, pc);
+    slice->checks = ws_find_checks(flow, arena);
+    if (!slice->checks)
+        return false;
+    add_roots(slice, false);
     ws_graph_sort(graph);
 
     uint32_t sorted = graph->node_count;
@@ -229,6 +239,11 @@ bool ws_slice_build(struct ws_slice *slice, const struct ws_flow *flow, struct w
     if (graph->out_of_memory || !slice->origins || !list_accesses(flow, &outside, arena))
         return false;
     trace_origins(slice);
+    close_over_memory(slice, &outside);
+    for (uint32_t i = 0; i < graph->node_count; i++)
+        graph->nodes[i].essential = graph->nodes[i].computes;
+
+    add_roots(slice, true);
     close_over_memory(slice, &outside);
     if (graph->node_count != sorted)
         ws_graph_sort(graph);

@@ -2,6 +2,7 @@
 #ifndef WS_TRACE_ANALYSIS_SLICE_H
 #define WS_TRACE_ANALYSIS_SLICE_H
 
+#include "trace/analysis/checks.h"
 #include "trace/analysis/graph.h"
 
 /* What a node's value is made of. */
@@ -13,6 +14,7 @@ struct ws_origin {
 
 struct ws_slice {
     struct ws_graph graph;
+    const uint8_t *checks;     /* by instruction */
     struct ws_origin *origins; /* by node, for the nodes that addresses need */
 };
 

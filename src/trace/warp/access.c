@@ -33,6 +33,21 @@ static WS_HANDLER(run_shared)
         step->access.kind = WS_ACCESS_STORE;
     ws_access_shared(warp, &ACCESS->address, lanes, ACCESS->matrices, &step->access);
     step->access.kind = ACCESS->kind;
+    warp->passes[ACCESS->echo] = (struct ws_passes){
+        step->access.wavefronts, step->access.ideal_wavefronts, step->access.lanes};
+    return WS_STEP_ACCESSED;
+}
+
+static WS_HANDLER(run_echo)
+{
+    const struct ws_passes *passes = &warp->passes[ACCESS->echo];
+    struct ws_access *access = &step->access;
+
+    describe(ACCESS, WS_SPACE_SHARED, access);
+    access->lanes = passes->lanes;
+    access->wavefronts = passes->wavefronts;
+    access->ideal_wavefronts = passes->ideal_wavefronts;
+    access->buffer = access->sector_count = access->line_count = 0;
     return WS_STEP_ACCESSED;
 }
 
@@ -64,7 +79,7 @@ static void move_values(const struct ws_access_action *access, struct ws_warp_st
 /* The shape comes first, since a load may overwrite its own address. */
 static WS_HANDLER(run_with_values)
 {
-    unsigned flags = shapers[ACCESS->space](action, warp, lanes, step);
+    unsigned flags = ACCESS->shape(action, warp, lanes, step);
 
     if (lanes)
         move_values(ACCESS, warp, ACCESS->space, lanes);
@@ -183,6 +198,13 @@ static void bind_manner(const struct ws_binder *binder, struct ws_access_action 
             ws_has_modifier(insn, WS_MOD_4) ? 4 : 1 + ws_has_modifier(insn, WS_MOD_2);
 }
 
+static ws_handler *shaper_for(const struct ws_binder *binder, unsigned space)
+{
+    if (binder->site->echoes && binder->run->timing->bank_rule != WS_BANKS_KEPLER)
+        return run_echo;
+    return space == WS_GENERIC ? run_generic : shapers[space];
+}
+
 struct ws_action *ws_bind_access(struct ws_binder *binder)
 {
     const struct ws_insn *insn = binder->insn;
@@ -202,9 +224,18 @@ struct ws_action *ws_bind_access(struct ws_binder *binder)
     if (copies)
         ((struct ws_copy_action *)access)->to =
             ws_bind_address(binder, ws_operand_of_kind(insn, WS_OPERAND_ADDRESS, 0));
-    else if (access->space == WS_GENERIC)
-        access->action.run = run_generic;
-    else
-        access->action.run = access->transfer ? run_with_values : shapers[access->space];
+    access->echo = binder->site->echo;
+    access->shape = copies ? run_copy : shaper_for(binder, access->space);
+    access->action.run = access->transfer && !copies && access->space != WS_GENERIC
+                             ? run_with_values
+                             : access->shape;
     return &access->action;
+}
+
+void ws_drop_values(struct ws_action *action)
+{
+    struct ws_access_action *access = (struct ws_access_action *)action;
+
+    access->transfer = NULL;
+    action->run = access->shape;
 }

@@ -20,8 +20,10 @@ struct ws_access_action {
     struct ws_address address;
     struct ws_test reads; /* other lanes get zeros */
     uint8_t space, kind, bytes, matrices;
+    uint8_t echo;
     bool bypasses_l1, read_only;
     bool counts_alike;                  /* lanes on one address are one operation */
+    ws_handler *shape;                  /* all but moving the values */
     const struct ws_transfer *transfer; /* NULL outside the slice */
 };
 
@@ -30,6 +32,8 @@ struct ws_copy_action {
     struct ws_address to;
 };
 
+/* From now on the access moves no values. */
+void ws_drop_values(struct ws_action *action);
 void ws_bind_atomic(const struct ws_binder *binder, struct ws_transfer *transfer);
 
 /* `lanes` all lie in `space`. */

@@ -78,6 +78,8 @@ unsigned ws_warp_ends(struct ws_warp_state *warp)
     struct ws_block *block = warp->block;
     unsigned flags = WS_STEP_EXITED;
 
+    if (warp->run->checks_passed)
+        ws_review_checks(warp->run);
     warp->view.exited = true;
     warp->view.pc = WS_MIN(warp->view.pc, warp->run->program->kernel->insn_count - 1);
     block->live &= ~(1U << warp->index);

@@ -178,7 +178,7 @@ WS_VECTORISED void ws_guess_results(struct ws_warp_state *warp, uint32_t pc, uin
     }
 }
 
-static WS_HANDLER(run_nothing)
+WS_HANDLER(ws_run_nothing)
 {
     return 0;
 }
@@ -234,7 +234,7 @@ static struct ws_action *bind_action(struct ws_binder *binder)
     enum ws_role role = binder->site->role;
 
     if (role < WS_ROLE_UNKNOWN && !binder->site->computes)
-        return WS_NEW_ACTION(binder, struct ws_action, run_nothing);
+        return WS_NEW_ACTION(binder, struct ws_action, ws_run_nothing);
     switch (role) {
     case WS_ROLE_ARITHMETIC:
         return bind_arithmetic(binder);
@@ -268,17 +268,18 @@ void ws_binder_seek(struct ws_binder *binder, uint32_t pc)
 
 warpsim_status ws_bind_actions(struct ws_run *run, warpsim_error *err)
 {
-    static const struct ws_action plain = {.run = run_nothing, .guard = {WS_TRUE_PRED, 0}};
+    struct ws_action *plain = WS_NEW(&run->arena, struct ws_action, 1);
     const struct ws_program *program = run->program;
     struct ws_binder binder = {
         .run = run, .lanes = {&run->arena, program->slot_of, bind_constant, &binder}, .err = err};
 
-    run->actions = WS_NEW(&run->arena, const struct ws_action *, program->kernel->insn_count);
-    if (!run->actions)
+    run->actions = WS_NEW(&run->arena, struct ws_action *, program->kernel->insn_count);
+    if (!run->actions || !plain)
         return ws_no_memory(err);
+    plain->run = ws_run_nothing;
     for (uint32_t pc = 0; pc < program->kernel->insn_count; pc++) {
         ws_binder_seek(&binder, pc);
-        run->actions[pc] = program->plain[pc] ? &plain : bind_action(&binder);
+        run->actions[pc] = program->plain[pc] ? plain : bind_action(&binder);
         if (!run->actions[pc])
             return ws_no_memory(err);
     }

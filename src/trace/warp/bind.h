@@ -27,6 +27,8 @@ warpsim_status ws_bind_actions(struct ws_run *run, warpsim_error *err);
 void *ws_new_action(struct ws_binder *binder, size_t size, ws_handler *run);
 #define WS_NEW_ACTION(binder, type, run) ((type *)ws_new_action(binder, sizeof(type), run))
 
+ws_handler ws_run_nothing;
+
 /* Each accepts NULL: true, zero, and nowhere. */
 struct ws_test ws_bind_test(const struct ws_operand *operand);
 struct ws_value ws_bind_value(struct ws_binder *binder, const struct ws_operand *operand,
@@ -59,6 +61,11 @@ struct ws_action *ws_bind_converge(struct ws_binder *binder);
 struct ws_action *ws_bind_branch(struct ws_binder *binder);
 /* Make the loops' watched compares record their operands. */
 bool ws_bind_watches(struct ws_binder *binder);
+
+/* Once enough range checks have passed, take it that all will, and stop computing for them. */
+void ws_review_checks(struct ws_run *run);
+/* From now on the branch is always taken, or never. */
+void ws_fix_branch(struct ws_action *action, bool taken);
 
 void ws_binder_seek(struct ws_binder *binder, uint32_t pc);
 

@@ -30,6 +30,24 @@ static WS_HANDLER(run_jump)
     return lanes ? ws_jump(warp, lanes, BRANCH->target) : 0;
 }
 
+static WS_HANDLER(run_check)
+{
+    struct ws_run *run = warp->run;
+    bool jumps = run->program->sites[action->pc].check == WS_CHECK_JUMPS;
+
+    if ((lanes & ws_passing(warp, BRANCH->test)) == (jumps ? warp->view.active : 0))
+        run->checks_passed += run->checks_passed < UINT32_MAX;
+    else
+        run->checks_failed = true;
+    return run_jump(action, warp, lanes, step);
+}
+
+void ws_fix_branch(struct ws_action *action, bool taken)
+{
+    action->run = taken ? run_jump : ws_run_nothing;
+    action->guard = ((struct branch *)action)->test = ws_bind_test(NULL);
+}
+
 static WS_HANDLER(run_jump_if_any)
 {
     return lanes & ws_passing(warp, BRANCH->test) ? ws_jump(warp, warp->view.active, BRANCH->target)
@@ -175,6 +193,8 @@ struct ws_action *ws_bind_branch(struct ws_binder *binder)
 
     if (role == WS_ROLE_EXIT)
         run = binder->insn->opcode == WS_OP_BPT ? run_trap : run_exit;
+    else if (binder->site->check == WS_CHECK_JUMPS || binder->site->check == WS_CHECK_FALLS)
+        run = run_check;
     else if (role == WS_ROLE_JUMP || (role == WS_ROLE_CALL && target != WS_NONE))
         run = target == WS_NONE ? run_lost : direct_handler(binder->insn);
 

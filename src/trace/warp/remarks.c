@@ -12,8 +12,12 @@ void ws_remark(struct ws_run *run, enum ws_remark_kind kind, uint32_t detail, ui
     unsigned alike = 0;
 
     for (unsigned i = 0; i < run->remark_count; i++) {
-        if (run->remarks[i].kind == kind && run->remarks[i].detail == detail)
+        if (run->remarks[i].kind == kind && run->remarks[i].detail == detail) {
+            if (run->program->sites[run->remarks[i].pc].for_checks &&
+                !run->program->sites[pc].for_checks)
+                run->remarks[i].pc = pc;
             return;
+        }
         alike += run->remarks[i].kind == kind;
     }
     run->remarked |= 1U << kind;
@@ -84,14 +88,16 @@ static void name_steered(const struct ws_run *run, uint32_t source, char *out, s
                        : ws_role_accesses(role) ? "The access"
                                                 : "The instruction";
 
-    snprintf(out, size, "%s %s %s", what, ws_place_of(program->kernel, pc).text,
-             site->via_memory ? "may depend" : "depends");
+    if (site->for_checks)
+        what = "The range check of a division or root,";
+    snprintf(out, size, "%s %s%s %s", what, ws_place_of(program->kernel, pc).text,
+             site->for_checks ? "," : "", site->via_memory ? "may depend" : "depends");
 }
 
 static void note_steering(const struct ws_run *run, const struct ws_remark *remark,
                           const char *place, struct ws_notes *notes)
 {
-    char steered[sizeof(struct ws_place) + 32];
+    char steered[sizeof(struct ws_place) + 64];
 
     name_steered(run, remark->pc, steered, sizeof steered);
     if (remark->kind == WS_REMARK_DATA)
@@ -154,20 +160,28 @@ static void note_outside(const struct ws_run *run, uint32_t range, const char *p
 
 bool ws_run_notes(const struct ws_run *run, struct ws_notes *notes)
 {
-    const uint32_t guesses = (1U << (WS_REMARK_GUESS + 1)) - 1;
+    bool guessed = false, told_of_checks = false;
 
     for (unsigned i = 0; i < run->remark_count; i++) {
         const struct ws_remark *remark = &run->remarks[i];
         struct ws_place place = ws_place_of(run->program->kernel, remark->pc);
+        bool guesses = remark->kind <= WS_REMARK_GUESS;
+        bool harmless =
+            guesses && run->program->sites[remark->pc].for_checks && !run->checks_failed;
 
-        if (remark->kind <= WS_REMARK_GUESS)
+        /* Range checks that all passed are worth one note between them. */
+        if (harmless && told_of_checks)
+            continue;
+        told_of_checks |= harmless;
+        guessed |= guesses && !harmless;
+        if (guesses)
             note_steering(run, remark, place.text, notes);
         else if (remark->kind == WS_REMARK_OUTSIDE)
             note_outside(run, remark->detail, place.text, notes);
         else
             ws_note(notes, "%s %s", place.text, sayings[remark->kind]);
     }
-    return (run->remarked & guesses) != 0;
+    return guessed;
 }
 
 warpsim_status ws_run_fault(const struct ws_run *run, warpsim_error *err)

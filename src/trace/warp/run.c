@@ -68,6 +68,15 @@ static warpsim_status take_shape(struct ws_run *run, const warpsim_launch *launc
     return WARPSIM_OK;
 }
 
+/* A file may hold zeros or infinities anywhere; made-up contents are alike throughout. */
+static bool has_real_data(const struct ws_bound_launch *bound)
+{
+    for (uint32_t i = 0; i < bound->buffer_count; i++)
+        if (bound->buffers[i].data && bound->buffers[i].info.contents_given)
+            return true;
+    return false;
+}
+
 static warpsim_status prepare(struct ws_run *run, const warpsim_launch *launch, warpsim_error *err)
 {
     uint32_t dynamic_shared = (uint32_t)launch->options[WARPSIM_OPT_SHARED_BYTES];
@@ -78,6 +87,7 @@ static warpsim_status prepare(struct ws_run *run, const warpsim_launch *launch, 
     ws_fill_driver_constants(run, dynamic_shared);
     ws_size_records(run);
 
+    run->checks_in_doubt = launch->options[WARPSIM_OPT_EXACT] || has_real_data(&run->bound);
     run->contents = ws_contents_new(run->bound.buffers, run->bound.buffer_count);
     run->shapes = ws_shape_cache_new(&run->arena, run->timing);
     if (!run->contents || !run->shapes || !number_threads(run))

@@ -53,7 +53,7 @@ struct ws_run {
     const struct ws_timing *timing;
     struct ws_bound_launch bound;
     struct ws_contents *contents;
-    const struct ws_action **actions; /* by pc */
+    struct ws_action **actions; /* by pc */
     struct ws_shape_cache *shapes;
 
     bool sampled; /* some blocks may never run */
@@ -70,6 +70,11 @@ struct ws_run {
     unsigned remark_count;
     uint32_t remarked; /* a bit for each kind */
     uint32_t fault_pc;
+
+    /* Range checks that whole warps passed, while none has failed and their values are still
+     * computed. */
+    uint32_t checks_passed;
+    bool checks_failed, checks_in_doubt;
 };
 
 /* Each kind and detail is kept once. */

@@ -2,7 +2,7 @@
 
 #include "trace/shape.h"
 
-enum { PATTERN_BITS = 7, PATTERNS = 1 << PATTERN_BITS, KEPT_LINES = 512, KEPLER_ROW_BYTES = 256 };
+enum { PATTERN_BITS = 7, PATTERNS = 1 << PATTERN_BITS, KEPT_LINES = 1536, KEPLER_ROW_BYTES = 256 };
 
 struct pattern {
     ws_vector offsets;   /* of the registers from the first lane's; 0 for lanes that take no part */

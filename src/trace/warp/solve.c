@@ -104,7 +104,7 @@ static bool may_cycle(const struct ws_loop *loop, uint32_t index, uint64_t irreg
 {
     const struct ws_carried *carried = &loop->carried[index];
 
-    return irregular & bit_of(index) && !(carried->flags & WS_TREND_LOADED) &&
+    return irregular & bit_of(index) && carried->essential && !(carried->flags & WS_TREND_LOADED) &&
            !is_real(&loop->carried[carried->form == WS_CARRIED_HIGH ? carried->partner : index]);
 }
 
@@ -180,7 +180,8 @@ static struct findings examine(struct ws_warp_state *warp, unsigned depth)
 
         if (may_cycle(loop, i, found.irregular))
             continue;
-        found.approximate |= !regular || carried->flags & (WS_TREND_BENT | WS_TREND_ROUGH);
+        found.approximate |=
+            carried->essential && (!regular || carried->flags & (WS_TREND_BENT | WS_TREND_ROUGH));
         if ((regular || (is_real(carried) && carried->accumulates)) &&
             carried->form != WS_CARRIED_HIGH && carried->form != WS_CARRIED_PREDICATE)
             frame->stepping[i / 64] |= UINT64_C(1) << i % 64;

@@ -54,13 +54,20 @@ struct ws_frame {
     uint64_t clock, clock_step;
 };
 
+/* The cost of a shared access, for those that echo it. */
+struct ws_passes {
+    uint16_t wavefronts, ideal_wavefronts;
+    uint8_t lanes;
+};
+
 struct ws_warp_state {
     struct ws_warp view;
     struct ws_registers registers;
-    const struct ws_action *const *actions;
+    struct ws_action *const *actions;
     const struct ws_loop *loop; /* of the instruction at pc */
     struct ws_block *block;
     struct ws_run *run;
+    struct ws_passes passes[WS_ECHOES + 1];
     uint32_t index, live;
     uint32_t parked_count;
     uint32_t votes, barrier_count; /* for a reducing barrier */
