@@ -35,7 +35,7 @@ pkgconfig_DATA = warpsim.pc
 # What a test program links unless it says otherwise.
 LDADD = libtestmain.la libcore.la $(CHECK_LIBS)
 check_LTLIBRARIES += libtestmain.la
-libtestmain_la_SOURCES = tests/main.c tests/suite.h
+libtestmain_la_SOURCES = tests/main.c tests/suite.h tests/program.c tests/program.h
 TESTS = $(check_PROGRAMS) $(dist_check_SCRIPTS)
 AM_TESTS_ENVIRONMENT = export WARPSIM_SRCDIR='$(abs_srcdir)' WARPSIM='$(abs_builddir)/warpsim' \
 	XDG_CACHE_HOME='$(abs_builddir)/test-cache';
