@@ -1,0 +1,39 @@
+#!/bin/bash
+# The man page and the completion know every command and option of the program.
+set -eu
+page=$(sed 's/\\-/-/g' "$WARPSIM_SRCDIR/man/warpsim.1")
+# shellcheck source=completion/warpsim
+. "$WARPSIM_SRCDIR/completion/warpsim"
+
+completions() {
+    COMP_WORDS=("$WARPSIM" "$@") COMP_CWORD=$#
+    _warpsim || true
+    echo "${COMPREPLY[*]}"
+}
+
+expect() {
+    [ "$1" = "$2" ] || {
+        echo "wanted '$2', got '$1'"
+        exit 1
+    }
+}
+
+for command in predict occupancy sweep compare kernels archs validate calibrate; do
+    options=$(completions "$command" --)
+    [[ $options == *--json* ]] || expect "$options" "options of $command"
+    for word in "$command" $options; do
+        grep -qE -- "$word\b" <<<"$page" || expect "" "$word in the man page"
+    done
+done
+
+expect "$(completions occ)" occupancy
+expect "$(completions sweep --sha)" "--shard --shared"
+expect "$(completions --sha)" --shared
+expect "$(completions --arch rtx2)" rtx2080ti
+expect "$(completions --cache = c)" cold
+expect "$(completions --set l2.by)" l2.bytes
+expect "$(completions "$WARPSIM_SRCDIR/tests/fixtures/features.sm_90.cubin" --kernel di)" divide
+
+if command -v groff >/dev/null; then
+    expect "$(groff -man -t -ww -z "$WARPSIM_SRCDIR"/man/*.[15] 2>&1)" ""
+fi

@@ -1,0 +1,64 @@
+#include "cli/names.h"
+#include "suite.h"
+
+/* void blas::gemm<float, 16u, true>(float const*, unsigned int) */
+#define GEMM "_ZN4blas4gemmIfLj16ELb1EEEvPKT_j"
+/* (anonymous namespace)::scale(double*) */
+#define HIDDEN "_ZN12_GLOBAL__N_15scaleEPd"
+/* void apply<ops::Add<int> >(int*) */
+#define APPLY "_Z5applyIN3ops3AddIiEEEvPi"
+
+static const struct {
+    const char *mangled, *typed;
+    enum ws_match match;
+} cases[] = {
+    {GEMM, GEMM, WS_MATCH_WHOLLY},
+    {GEMM, "void blas::gemm<float, 16u, true>(float const*, unsigned int)", WS_MATCH_NAME},
+    {GEMM, "blas::gemm<float,16,true>(const float *, unsigned)", WS_MATCH_NAME},
+    {GEMM, "blas::gemm<float, (unsigned int)16, (bool)1>", WS_MATCH_NAME},
+    {GEMM, "gemm<float, 16, true>", WS_MATCH_PARTLY},
+    {GEMM, "gemm<float>", WS_MATCH_PARTLY},
+    {GEMM, "blas::gemm", WS_MATCH_PARTLY},
+    {GEMM, "gemm", WS_MATCH_PARTLY},
+    {GEMM, "gemm<float, 1>", WS_MATCH_NONE},
+    {GEMM, "gemm<float, 16, false>", WS_MATCH_NONE},
+    {GEMM, "gemm(int*)", WS_MATCH_NONE},
+    {GEMM, "emm", WS_MATCH_NONE},
+    {GEMM, "blas", WS_MATCH_NONE},
+    {GEMM, "", WS_MATCH_NONE},
+    {HIDDEN, "scale", WS_MATCH_PARTLY},
+    {APPLY, "apply<ops::Add<int>>", WS_MATCH_NAME},
+    {APPLY, "apply<Add<int>>", WS_MATCH_PARTLY},
+    {APPLY, "Add<int>", WS_MATCH_NONE},
+    {"saxpy", "saxpy(int, float*)", WS_MATCH_NAME},
+    {"f", "float", WS_MATCH_NONE}, /* a demangler would read "f" as a type */
+};
+
+START_TEST(a_name_matches_as_people_write_it)
+{
+    struct ws_arena arena = {0};
+    struct ws_kernel_name kernel = ws_demangle(&arena, cases[_i].mangled);
+    enum ws_match match = ws_match_kernel(&arena, &kernel, cases[_i].typed);
+
+    ck_assert_msg(match == cases[_i].match, "'%s' for %s: got %d", cases[_i].typed, kernel.name,
+                  match);
+    ws_arena_free(&arena);
+}
+END_TEST
+
+START_TEST(a_name_is_parted_from_its_parameters)
+{
+    struct ws_arena arena = {0};
+
+    ck_assert_str_eq(ws_demangle(&arena, HIDDEN).name, "(anonymous namespace)::scale");
+    ck_assert_str_eq(ws_demangle(&arena, GEMM).parameters, "(float const*, unsigned int)");
+    ck_assert_str_eq(ws_demangle(&arena, "_Zbroken").name, "_Zbroken");
+    ws_arena_free(&arena);
+}
+END_TEST
+
+void add_tests(TCase *tests)
+{
+    ADD_ROWS(tests, a_name_matches_as_people_write_it, cases);
+    tcase_add_test(tests, a_name_is_parted_from_its_parameters);
+}
