@@ -112,11 +112,24 @@ static bool starts_name(const char *name, const char *typed)
     return strncmp(name, typed, length) == 0 && last_brackets(name, '<', '>') == length;
 }
 
+/* "apply<ops::Add<int>>" becomes "apply<Add<int>>". */
+static void drop_argument_namespaces(char *name)
+{
+    for (char *end, *arguments = name + strcspn(name, "<"); (end = strstr(arguments, "::"));) {
+        char *start = end;
+
+        while (isalnum((unsigned char)start[-1]) || start[-1] == '_')
+            start--;
+        memmove(start, end + 2, strlen(end + 2) + 1);
+        arguments = start;
+    }
+}
+
 enum ws_match ws_match_kernel(struct ws_arena *arena, const struct ws_kernel_name *kernel,
                               const char *typed)
 {
     char *wanted = canonical(arena, without_void(typed));
-    const char *name = canonical(arena, kernel->name);
+    char *name = canonical(arena, kernel->name);
     size_t length = last_brackets(wanted, '(', ')');
 
     if (strcmp(typed, kernel->mangled) == 0)
@@ -127,6 +140,9 @@ enum ws_match ws_match_kernel(struct ws_arena *arena, const struct ws_kernel_nam
     wanted[length] = '\0';
     if (strcmp(name, wanted) == 0)
         return WS_MATCH_NAME;
+
+    drop_argument_namespaces(name);
+    drop_argument_namespaces(wanted);
 
     const char *arguments = name + last_brackets(name, '<', '>');
     for (const char *at = name; at && at < arguments;) {

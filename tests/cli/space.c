@@ -131,7 +131,9 @@ static const char *random_text(uint64_t *seed)
         "dim3(", "×",  "\xff", "\"", ".", "::", ">",       "void "};
     struct ws_words parts = {0};
 
-    for (uint64_t count = 1 + ws_hash(++*seed) % 4 * (ws_hash(*seed + 1) % 3); count--;)
+    uint64_t dice = ws_hash(++*seed);
+
+    for (uint64_t count = 1 + dice % 4 * (dice % 3); count--;)
         ws_words_add(&request.arena, &parts, pieces[ws_hash(++*seed) % WS_COUNT(pieces)]);
     return ws_words_join(&request.arena, &parts, "", "");
 }
