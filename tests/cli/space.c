@@ -100,7 +100,7 @@ static const char *const arguments[][2] = {
     {"i32[]:file(N,1:2 (N).npy)", "i32[]:file(N,1:2 (N).npy)"},
     {"f32:1/N", NULL},
     {"i32:1/2", NULL},
-    {"i32:SCALE", NULL},
+    {"i32:SCALE*2", NULL},
     {"i32:N+M", NULL},
 };
 

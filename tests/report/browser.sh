@@ -6,7 +6,9 @@ scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 cd "$scratch"
 cp "$WARPSIM_SRCDIR/tests/report/inspect.html" .
-sed 's/"name": "modulo_loop"/"name": "<blink>k"/' "$WARPSIM_SRCDIR/descriptions/modulo_loop.json" >k.json
+# A kernel whose name is markup, of the same length as its own.
+LC_ALL=C sed 's/modulo_loop/<blink>loop/g' "$WARPSIM_SRCDIR/tests/fixtures/scheduler.sm_75.cubin" >k.cubin
+set -- k.cubin --kernel '<blink>loop' --arch t4 --arg 'i32[2K]' --arg 'i32[2K]' --arg 1000
 
 {
     "$WARPSIM" --arch gk210 --block 129 --html one.html
@@ -14,8 +16,8 @@ sed 's/"name": "modulo_loop"/"name": "<blink>k"/' "$WARPSIM_SRCDIR/descriptions/
         --arch h100 --grid 128,128 --block 32,8 --arg 4096 --arg 'f32[16M]' --arg 'f32[16M]' \
         --html waves.html
     "$WARPSIM" occupancy --arch a100 --block 224 --regs 92 --html occupancy.html
-    "$WARPSIM" sweep k.json --arch gk210 --block 32:1056:32 -D 'T=<blink>/b' --html sweep.html
-    "$WARPSIM" compare k.json --arch gk210 --arch h100 --block 129 --html compare.html
+    "$WARPSIM" sweep "$@" --block 32:1056:32 -D 'T=<blink>/b' --html sweep.html
+    "$WARPSIM" compare "$@" --arch gk210 --block 129 --html compare.html
 } >/dev/null
 
 expect() {
@@ -35,6 +37,6 @@ for theme in dark:0 light:1; do
     expect "one: $theme, 6 pictures, sound, title modulo_loop on"
     expect "waves: $theme, 5 pictures, sound"
     expect "occupancy: $theme, 3 pictures, sound, title 22% occupancy"
-    expect "sweep: $theme, 3 pictures, sound, title A sweep of &lt;blink&gt;k"
+    expect "sweep: $theme, 3 pictures, sound, title A sweep of &lt;blink&gt;loop"
     expect "compare: $theme, 3 pictures, sound"
 done
