@@ -1,5 +1,5 @@
 #!/bin/bash
-# The man page and the completion know every command and option of the program.
+# The man page and the completion know every command and option, and the manuals' examples run.
 set -eu
 page=$(sed 's/\\-/-/g' "$WARPSIM_SRCDIR/man/warpsim.1")
 # shellcheck source=completion/warpsim
@@ -37,3 +37,24 @@ expect "$(completions "$WARPSIM_SRCDIR/tests/fixtures/features.sm_90.cubin" --ke
 if command -v groff >/dev/null; then
     expect "$(groff -man -t -ww -z "$WARPSIM_SRCDIR"/man/*.[15] 2>&1)" ""
 fi
+
+scratch=$(mktemp -d)
+trap 'rm -rf "$scratch"' EXIT
+cd "$scratch"
+ln -s "$WARPSIM_SRCDIR/corpus" "$WARPSIM_SRCDIR/tests" .
+
+for format in kernel profile; do
+    sed -n '/^\.EX/,/^\.EE/{/^\./d;s/\\(aq//;p}' "$WARPSIM_SRCDIR/man/warpsim-$format.5" >$format.json
+done
+"$WARPSIM" kernel.json --arch profile.json --block 32 | grep -q 'gh100, 114 SMs'
+
+warpsim() {
+    [[ $* == *.cu\ * ]] && ! command -v nvcc && return
+    "$WARPSIM" "$@"
+}
+
+# shellcheck disable=SC2016 # the backquotes are Markdown's
+sed -n '/^```sh/,/^```/{/^```/d;p}' "$WARPSIM_SRCDIR/docs/cli.md" >examples.sh
+# shellcheck source=/dev/null
+. ./examples.sh >/dev/null
+test -s report-a.svg
