@@ -52,6 +52,7 @@
     X(link, write_bytes, 1, 512, "bytes a cycle from one SM to L2") \
     X(link, request_cycles, 0, 64, "sending one request, for up to a line, to L2") \
     X(link, store_cycles, 0, 64, "least time to send one store, for up to a line") \
+    X(link, merge_lines, 0, 32, "lines of waiting stores that later stores can join") \
     X(link, sharing_sms, 1, 8, "neighbouring SMs that share the way in from L2") \
     X(l2, bytes, 0, 1 << 30, "capacity") \
     X(l2, partitions, 1, 4, "parts, each of which keeps its own copy of what its SMs read") \

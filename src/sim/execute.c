@@ -2,7 +2,6 @@
 
 #include <math.h>
 
-extern double ws_knob[16];
 static ws_cycle whole(double time)
 {
     return (ws_cycle)(time + 0.5);
@@ -29,7 +28,6 @@ static void enqueue(struct ws_sm *sm, struct ws_sim_warp *warp, const struct ws_
                     double accepted, struct ws_outcome *outcome)
 {
     struct ws_scheduler *scheduler = &sm->schedulers[warp->scheduler];
-    int64_t *pipe_free = &scheduler->pipe_free[row->pipe];
 
     scheduler->accepted[scheduler->queue_place++] = accepted;
     if (scheduler->queue_place == sm->queue_depth)
@@ -37,7 +35,7 @@ static void enqueue(struct ws_sm *sm, struct ws_sim_warp *warp, const struct ws_
 
     int64_t room = (int64_t)(scheduler->accepted[scheduler->queue_place] * WS_TICKS);
     if (row->pipe != WS_PIPE_NONE)
-        *pipe_free = WS_MAX(*pipe_free, room);
+        scheduler->pipe_room[row->pipe] = room;
     outcome->read = whole(accepted + sm->job->arch->timing.lsu_operand_cycles);
     /* The scoreboard that no control code names keeps the warp until its queue is empty. */
     warp->scoreboards[WS_SCOREBOARDS] = outcome->read;
@@ -58,7 +56,7 @@ static void use_memory(struct ws_sm *sm, struct ws_sim_warp *warp, const struct 
         /* With no lane left, it still goes down the pipe. */
         struct ws_service service = ws_lsu_passes(&sm->lsu, row->idle_passes, (double)now, use);
         enqueue(sm, warp, row, service.accepted, outcome);
-        outcome->written = row->idle_passes ? whole(service.accepted + ws_knob[7]) : outcome->read;
+        outcome->written = row->idle_passes ? whole(service.accepted + sm->job->arch->timing.shared_latency_cycles) : outcome->read;
         return;
     }
     uint32_t pc = (uint32_t)(row - sm->rows);
@@ -172,6 +170,7 @@ void ws_execute(struct ws_sm *sm, struct ws_sim_warp *warp, const struct ws_row 
     const struct ws_timing *timing = &sm->job->arch->timing;
     struct ws_service service;
 
+    warp->trace->clock = (uint64_t)ws_true_time(sm, now);
     outcome->step_flags = ws_step(warp->trace, sm->step);
     switch (row->role) {
     case WS_ROLE_MEMORY:

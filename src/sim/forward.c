@@ -3,6 +3,7 @@
 #include "sim/observer.h"
 
 #include <math.h>
+#include <stdio.h>
 
 extern double ws_knob[16];
 enum {
@@ -357,6 +358,9 @@ static void check_window(struct ws_forwarder *forwarder, unsigned level,
     double work = jump(forwarder, &field, fmin(slack, 0.5));
     double cycles = work / whole.work * whole.cycles;
 
+    if (ws_knob[15]) { fprintf(stderr, "jump L%u at %.0f issued %lu win %.0f cy %.0f work laps %u ipc %.3f unrest %.3f imp %.1f runners %u stray %.2f skip %.0f cy wait %lu |", level, ws_true_time(sm, now), sm->issued, whole.cycles, whole.work, window->laps_at_check, whole.work/whole.cycles, unrest, impatience, field.count, field.stray_rate, cycles, sm->blocks_waiting);
+      for (unsigned f = 0; f < field.count; f += block_length(&field, f)) fprintf(stderr, " %.3f/%lu", field.runners[f].rate, field.runners[f].outlook.ahead);
+      fprintf(stderr, "\n"); }
     sm->skipped += cycles;
     ws_cache_age(&sm->lsu.l1, lines * work / whole.work);
     if (sm->observer)

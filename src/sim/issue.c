@@ -131,7 +131,7 @@ INLINE ws_cycle read_operands(struct ws_scheduler *scheduler, unsigned slot,
     return start;
 }
 
-/* Takes the row's pipe if one is free, else says when one will be. */
+/* Takes the row's pipe if it can, and sets `queued`. Else says in `retry` when it could. */
 INLINE bool take_pipe(struct ws_scheduler *scheduler, const struct ws_row *row, ws_cycle *retry)
 {
     int64_t now = scheduler->now * WS_TICKS, *free_at = &scheduler->pipe_free[row->pipe];
@@ -142,10 +142,12 @@ INLINE bool take_pipe(struct ws_scheduler *scheduler, const struct ws_row *row, 
         free_at = &scheduler->pipe_free[row->second_pipe];
         interval = row->second_interval;
     }
-    if (*free_at >= now + WS_TICKS) {
-        *retry = WS_MIN(*retry, *free_at / WS_TICKS);
+    int64_t open_at = WS_MAX(*free_at - row->backlog, scheduler->pipe_room[row->pipe]);
+    if (open_at >= now + WS_TICKS) {
+        *retry = WS_MIN(*retry, open_at / WS_TICKS);
         return false;
     }
+    scheduler->queued = WS_MAX(*free_at - now, 0) / WS_TICKS;
     *free_at = WS_MAX(*free_at, now) + interval;
     return true;
 }
@@ -157,8 +159,8 @@ INLINE void issue(struct ws_sm *sm, struct ws_scheduler *scheduler, unsigned slo
     struct ws_sim_warp *warp = scheduler->warps[slot];
     const struct ws_row *row = warp->next;
     ws_cycle now = scheduler->now = read_operands(scheduler, slot, row);
-    struct ws_outcome outcome = {.read = now + row->latency / 2,
-                                 .written = now + row->latency,
+    struct ws_outcome outcome = {.read = now + scheduler->queued + row->latency / 2,
+                                 .written = now + scheduler->queued + row->latency,
                                  .next_issue = now + (pairs ? 0 : row->stall),
                                  .hold = row->hold,
                                  .why = WS_STALL_WAIT};
@@ -179,7 +181,7 @@ INLINE void issue(struct ws_sm *sm, struct ws_scheduler *scheduler, unsigned slo
         warp->trace->pc++;
     } else {
         struct ws_outcome executed = outcome; /* so that the plain path keeps it in registers */
-        ws_execute(sm, warp, row, now, &executed);
+        ws_execute(sm, warp, row, now + scheduler->queued, &executed);
         outcome = executed;
         follow_loops(sm, warp, outcome.step_flags, now);
     }

@@ -166,17 +166,44 @@ static double load_through_l1(struct ws_lsu *lsu, const struct ws_access *access
     return WS_MAX(ready, arrives);
 }
 
-/* Stores go through to L2, and leave the sectors that they fill behind in L1. */
-static double store(struct ws_lsu *lsu, const struct ws_access *access, struct ws_request request,
-                    double dram_sectors, double now, struct ws_use *use)
+/* A store to a line that is still waiting to be sent joins it. Returns the sectors that it adds. */
+static unsigned join_waiting_store(struct ws_lsu *lsu, const struct ws_line *line, double now,
+                                   bool *joined)
 {
-    bool kept = access->kind == WS_ACCESS_STORE && is_cached(lsu, access);
+    unsigned places = (unsigned)lsu->timing->link_merge_lines;
 
-    for (unsigned i = 0; i < access->line_count && request.sectors == access->sector_count; i++) {
-        const struct ws_line *stored = &access->lines[i];
-        request.partial += ws_count_sectors(stored->partial);
+    for (unsigned i = 0; i < places && now < lsu->offchip.send_free; i++) {
+        struct ws_waiting_store *waiting = &lsu->waiting_stores[i];
+        if (waiting->line == line->number && waiting->leaves > now) {
+            unsigned added = line->sectors & ~waiting->sectors;
+            waiting->sectors |= added;
+            *joined = true;
+            return added;
+        }
+    }
+    lsu->next_waiting_store = lsu->next_waiting_store + 1 < places ? lsu->next_waiting_store + 1 : 0;
+    lsu->waiting_stores[lsu->next_waiting_store] =
+        (struct ws_waiting_store){line->number, lsu->offchip.send_free, line->sectors};
+    *joined = false;
+    return line->sectors;
+}
+
+/* Stores go through to L2, and leave the sectors that they fill behind in L1. */
+static double store(struct ws_lsu *lsu, const struct ws_access *access, double dram_sectors,
+                    double now, struct ws_use *use)
+{
+    struct ws_request request = {.region = ws_region(access)};
+    bool kept = access->kind == WS_ACCESS_STORE && is_cached(lsu, access), joined;
+
+    for (unsigned i = 0; i < access->line_count; i++) {
+        const struct ws_line *line = &access->lines[i];
+        unsigned sent = join_waiting_store(lsu, line, now, &joined);
+
+        request.lines += !joined;
+        request.sectors += ws_count_sectors(sent);
+        request.partial += ws_count_sectors(sent & line->partial);
         if (kept)
-            ws_cache_line(&lsu->l1, stored->number)->sectors |= stored->sectors & ~stored->partial;
+            ws_cache_line(&lsu->l1, line->number)->sectors |= line->sectors & ~line->partial;
     }
     return ws_offchip_write(&lsu->offchip, &request, dram_sectors, now, use);
 }
@@ -211,7 +238,7 @@ static double leave_sm(struct ws_lsu *lsu, const struct ws_access *access,
     offchip->owed[request->region] += (double)traffic.reads * request->sectors;
     double written = (double)traffic.writes * request->sectors;
     if (!ws_access_reads(access))
-        return store(lsu, access, *request, written, now, use);
+        return as_traced ? store(lsu, access, written, now, use) : ws_offchip_write(offchip, request, written, now, use);
     if (ws_access_writes(access))
         return ws_offchip_atomic(offchip, access, written, contended_lane_ns(lsu, pc), now, use);
     if (as_traced && is_cached(lsu, access))

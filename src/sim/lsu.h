@@ -13,6 +13,14 @@ struct ws_flight {
     uint32_t sectors, lines;
 };
 
+struct ws_waiting_store {
+    uint64_t line;
+    double leaves;
+    unsigned sectors;
+};
+
+enum { WS_MOST_WAITING_STORES = 32 };
+
 struct ws_lsu {
     const struct ws_timing *timing;
     const struct ws_row *rows;
@@ -24,6 +32,8 @@ struct ws_lsu {
     struct ws_cache l1, constants;
     struct ws_flight *flights;
     uint32_t flight_mask, oldest_flight, next_flight, sectors_in_flight, lines_in_flight;
+    struct ws_waiting_store waiting_stores[WS_MOST_WAITING_STORES];
+    unsigned next_waiting_store;
     struct ws_offchip offchip;
 };
 

@@ -5,9 +5,10 @@
 /* Writes wait in buffers, which hold this many latencies' worth of work. */
 static const double WRITE_BUFFERING = 3;
 /* Or this many atomic requests of one SM, if that is more. */
-static const double ATOMICS_BUFFERED = 64;
+static const double ATOMICS_BUFFERED = 16;
 /* A block that misses on one line of a tile misses on the rest. */
 static const double MISS_RUN_SECTORS = 256;
+extern double ws_knob[16];
 static const double FEW_SMS = 4;
 
 void ws_offchip_init(struct ws_offchip *offchip, const struct ws_job *job,
@@ -141,10 +142,13 @@ static double read_latency(struct ws_offchip *offchip, const struct ws_request *
     double dram_wait = ask_dram(offchip, fetched * region->read_cost, now, use);
 
     *owed -= fetched;
+    use->cycles[WS_UNIT_L2_WRITES] += fetched * offchip->l2_write_cycles; /* L2 takes them in */
+    serve(&offchip->l2_writes, now, fetched * offchip->l2_write_cycles);
     /* The slowest of n with exponential tails is about ln n later than one. */
     double tail = log(WS_MAX(missed, 1) / (1 - draw(offchip) * 0.999)) - 1;
+    double random_wait = WS_MIN(dram_wait * ws_knob[10], offchip->dram.queueing * ws_knob[11]);
     return offchip->dram.latency + WS_MAX(dram_wait, l2_wait) +
-           timing->dram_spread_ns * offchip->cycles_per_ns * tail;
+           (timing->dram_spread_ns * offchip->cycles_per_ns + random_wait) * tail;
 }
 
 double ws_offchip_read(struct ws_offchip *offchip, const struct ws_request *request, double now,

@@ -137,7 +137,7 @@ static void plan_role(const struct ws_insn *insn, bool plain, struct ws_row *row
 /* Only instructions of fixed latency read their operands as they issue. */
 static bool reads_at_issue(enum ws_class op_class)
 {
-    return op_class >= WS_CLASS_FP32 && op_class <= WS_CLASS_FP64;
+    return (op_class >= WS_CLASS_FP32 && op_class <= WS_CLASS_FP64) || op_class == WS_CLASS_TENSOR;
 }
 
 static void plan_banks(const struct ws_timing *timing, const struct ws_insn *insn,
@@ -177,6 +177,27 @@ static void plan_control_code(const struct ws_control *control, struct ws_row *r
     row->read_scoreboard = control->read_scoreboard;
 }
 
+/* Pipes of variable latency have a queue before them, so a busy one does not stop issue at once. */
+static double queue_places(const struct ws_timing *timing, enum ws_class op_class)
+{
+    switch (op_class) {
+    case WS_CLASS_MEMORY:
+    case WS_CLASS_SHUFFLE:
+    case WS_CLASS_TEXTURE:
+        return timing->lsu_queue_depth - 1;
+    case WS_CLASS_MUFU:
+    case WS_CLASS_CONVERT:
+    case WS_CLASS_CONVERT64:
+    case WS_CLASS_BITS:
+    case WS_CLASS_SPECIAL:
+    case WS_CLASS_CONSTANT:
+    case WS_CLASS_REDUCE:
+        return 1;
+    default:
+        return 0;
+    }
+}
+
 static warpsim_status plan_pipe(const struct ws_job *job, const struct ws_insn *insn,
                                 bool substitute, struct ws_row *row)
 {
@@ -197,11 +218,14 @@ static warpsim_status plan_pipe(const struct ws_job *job, const struct ws_insn *
     row->pipe = (uint8_t)timing->pipe;
     row->second_pipe = (uint8_t)timing->second_pipe;
     row->hold = (uint8_t)lround(timing->hold);
-    if (op_class == WS_CLASS_FP16 && ws_has_modifier(insn, WS_MOD_MMA))
+    if (op_class == WS_CLASS_FP16 && ws_has_modifier(insn, WS_MOD_MMA)) {
         row->pipe = (uint8_t)job->arch->timing.classes[WS_CLASS_TENSOR].pipe;
+        row->hold = 0;
+    }
     row->interval = timing->pipe == WS_PIPE_NONE ? 0 : to_ticks(interval * count);
     row->second_interval = to_ticks(timing->second_interval * count);
     row->latency = (uint16_t)fmin(round(timing->latency * count), UINT16_MAX);
+    row->backlog = to_ticks(queue_places(&job->arch->timing, op_class) * row->interval / WS_TICKS);
     row->slots = (uint8_t)count;
     return WARPSIM_OK;
 }

@@ -28,6 +28,7 @@ struct ws_row {
     uint8_t role, op_class;
     uint8_t pipe, second_pipe;
     uint16_t interval, second_interval; /* in ticks */
+    uint16_t backlog; /* ticks of work that may be waiting for the pipe when it issues */
     uint16_t latency;
     uint8_t stall; /* least cycles to the warp's next issue */
     bool yield;

@@ -5,7 +5,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-double ws_knob[16] = {0, 1000, 40000, 0.005, 1, 1, 20000, 23, 16, 6000};
+double ws_knob[16] = {0, 1000, 40000, 0.005, 1, 1, 20000, 23, 16, 6000, 1, 2};
 __attribute__((constructor)) static void knobs(void)
 {
     for (int i = 0; i < 16; i++) {

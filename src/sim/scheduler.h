@@ -26,6 +26,8 @@ struct ws_scheduler {
     uint32_t last;                    /* the slot that issued last */
     uint32_t wanting[WS_CLASS_COUNT]; /* by the class of their next instruction */
     int64_t pipe_free[WS_PIPE_COUNT]; /* in ticks */
+    int64_t pipe_room[WS_PIPE_COUNT]; /* and when the queue behind it can take another */
+    ws_cycle queued; /* cycles that the instruction now issuing will wait for its pipe */
     ws_cycle bank_free[WS_BANKS];
 
     uint32_t occupied;
