@@ -82,6 +82,7 @@ warpsim_status ws_search(const struct ws_search *search, struct ws_found *found,
     double least = INFINITY, most = 0;
 
     WS_TRY(visit(&survey, search->start, err));
+    double start_misfit = survey.points[0].misfit;
     for (size_t i = 0; i < WS_COUNT(factors); i++)
         WS_TRY(visit(&survey, allowed(search, factors[i] * survey.scale), err));
     for (size_t i = survey.count; i < MOST_POINTS; i++) {
@@ -95,6 +96,6 @@ warpsim_status ws_search(const struct ws_search *search, struct ws_found *found,
         most = fmax(most, survey.points[i].misfit);
     }
     const struct point *best = &survey.points[survey.best];
-    *found = (struct ws_found){best->value, best->misfit, most - least};
+    *found = (struct ws_found){best->value, best->misfit, start_misfit, most - least};
     return WARPSIM_OK;
 }

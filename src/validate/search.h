@@ -13,7 +13,7 @@ struct ws_search {
 };
 
 struct ws_found {
-    double value, misfit;
+    double value, misfit, start_misfit;
     double swing; /* of the misfit over the values tried: near 0 where the figure does not matter */
 };
 

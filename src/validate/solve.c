@@ -69,7 +69,7 @@ static warpsim_status choose(const struct step *step, const cJSON *choices, cons
     double misfit = 0;
 
     WS_TRY(measure_misfit(step, &found->misfit, err));
-    double present = found->misfit;
+    double present = found->start_misfit = found->misfit;
     cJSON_ArrayForEach (choice, choices) {
         WS_TRY(apply(step->arch, step->figure->path, choice, NULL, err));
         WS_TRY(measure_misfit(step, &misfit, err));
@@ -104,6 +104,7 @@ static warpsim_status accept(const struct step *step, warpsim_arch *arch, const 
     struct ws_figure *figure = step->figure;
     char origin[512];
 
+    figure->misfit = found->misfit;
     figure->outcome = found->misfit <= GOOD_FIT ? WS_MEASURED : WS_FITTED;
     snprintf(origin, sizeof origin, "%s: by warpsim calibrate on %s; %zu launch%s, %.1f%% off",
              figure->outcome == WS_MEASURED ? "measured" : "fitted", step->suite->device.name,
@@ -127,10 +128,13 @@ static warpsim_status solve_step(struct step *step, warpsim_arch *arch, warpsim_
     warpsim_arch_free(step->arch);
     WS_TRY(status);
 
-    step->figure->misfit = found.misfit;
-    if (found.swing >= LEAST_SWING)
+    /* A value that leaves most of a large misfit would only stand in for what the model lacks. */
+    bool explains = found.misfit <= fmax(GOOD_FIT, found.start_misfit / 2);
+    if (found.swing >= LEAST_SWING && explains)
         return accept(step, arch, choice, &found, err);
-    step->figure->outcome = WS_MAX(step->figure->outcome, WS_UNDETERMINED);
+    step->figure->misfit = found.start_misfit;
+    if (step->figure->outcome < WS_MEASURED)
+        step->figure->outcome = found.swing < LEAST_SWING ? WS_UNDETERMINED : WS_UNEXPLAINED;
     return WARPSIM_OK;
 }
 
@@ -144,22 +148,32 @@ static bool is_named(const cJSON *patterns, const char *id)
     return false;
 }
 
-/* A case counts if it was measured and can be predicted at the start. */
-static warpsim_status gather_cases(struct step *step, const warpsim_arch *arch, warpsim_error *err)
+static size_t find_cases(const struct step *step, const char *key)
 {
+    const cJSON *patterns = cJSON_GetObjectItem(step->json, key);
     struct ws_suite *suite = step->suite;
     size_t count = 0;
 
-    step->cases = WS_NEW(&suite->arena, struct ws_case *, suite->count);
+    for (struct ws_case *one = suite->cases; one < suite->cases + suite->count; one++)
+        if (one->measured.time_us > 0 && one->kernel && is_named(patterns, one->id))
+            step->cases[count++] = one;
+    return count;
+}
+
+/* A case counts if it can be predicted, or if a start of 0 says that the GPU lacks its unit. */
+static warpsim_status gather_cases(struct step *step, const warpsim_arch *arch, warpsim_error *err)
+{
+    bool lacks_unit = warpsim_arch_number(arch, step->figure->path) == 0;
+
+    step->cases = WS_NEW(&step->suite->arena, struct ws_case *, step->suite->count);
     if (!step->cases)
         return ws_no_memory(err);
-    for (struct ws_case *one = suite->cases; one < suite->cases + suite->count; one++)
-        if (one->measured.time_us > 0 &&
-            is_named(cJSON_GetObjectItem(step->json, "cases"), one->id))
-            step->cases[count++] = one;
-    WS_TRY(ws_suite_predict(suite, arch, step->cases, count, err));
+    size_t count = find_cases(step, "cases");
+    if (count == 0)
+        count = find_cases(step, "otherwise");
+    WS_TRY(ws_suite_predict(step->suite, arch, step->cases, count, err));
     for (size_t i = 0; i < count; i++)
-        if (!step->cases[i]->unanswered.status)
+        if (!step->cases[i]->unanswered.status || lacks_unit)
             step->cases[step->figure->cases++] = step->cases[i];
     return WARPSIM_OK;
 }

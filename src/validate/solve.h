@@ -9,11 +9,12 @@
 enum ws_outcome {
     WS_NO_CASES,     /* none of its launches was measured and could be predicted */
     WS_UNDETERMINED, /* their predictions do not depend on it */
+    WS_UNEXPLAINED,  /* no value comes within 10% of them, or halves the misfit */
     WS_MEASURED,
     WS_FITTED /* the best value leaves them more than 10% off */
 };
 
-/* With the first two outcomes, the figure keeps the value and origin that it started with. */
+/* With the first three outcomes, the figure keeps the value and origin that it started with. */
 struct ws_figure {
     const char *path;
     struct ws_value_text start, value;

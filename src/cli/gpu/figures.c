@@ -10,6 +10,7 @@ static const struct {
 } outcomes[] = {
     [WS_NO_CASES] = {"no_cases", "kept: no launch measures it here"},
     [WS_UNDETERMINED] = {"undetermined", "kept: its launches do not depend on it"},
+    [WS_UNEXPLAINED] = {"unexplained", "kept: no value explains its launches"},
     [WS_MEASURED] = {"measured", "measured"},
     [WS_FITTED] = {"fitted", "fitted: no value comes within 10%"},
 };
