@@ -17,9 +17,11 @@ enum { KEY_FORCE = WS_FIRST_KEY_AFTER_SESSION, KEY_FROM, KEY_ONLY, KEY_OUTPUT = 
 
 struct job {
     struct ws_session session;
-    const char *output, *from, *only;
+    const char *output, *from;
     bool force;
     warpsim_arch *start; /* --from */
+    cJSON *table;
+    struct ws_solving solving;
 };
 
 static warpsim_status take(int key, const char *value, void *own, warpsim_error *err)
@@ -33,7 +35,7 @@ static warpsim_status take(int key, const char *value, void *own, warpsim_error 
     else if (key == KEY_FROM)
         job->from = value;
     else if (key == KEY_ONLY)
-        job->only = value;
+        job->solving.only = value;
     else
         return ws_session_take(&job->session, key, value, err);
     return WARPSIM_OK;
@@ -43,7 +45,7 @@ static const struct argp_option options[] = {
     {"output", KEY_OUTPUT, "PROFILE.json", 0, "The profile to write", 0},
     {"force", KEY_FORCE, NULL, 0, "Overwrite files that exist", 0},
     {"from", KEY_FROM, "GPU", 0, "Start from this profile's timing, not the nearest chip's", 0},
-    {"only", KEY_ONLY, "PATTERN", 0, "Solve only the fields that match, as in 'dram.*'", 0},
+    {"only", KEY_ONLY, "PATTERN", 0, "Measure only the fields that match, as in 'dram.*'", 0},
     WS_SESSION_OPTIONS,
     {0},
 };
@@ -88,6 +90,33 @@ static warpsim_status check_outputs(struct job *job, warpsim_error *err)
     return WARPSIM_OK;
 }
 
+static void show_solving(const char *path, size_t done, size_t total)
+{
+    ws_show_progress("Solving", path, done, total);
+}
+
+/* Without --only, the launches that no step needs stay, and show how well the whole profile fits.
+ */
+static warpsim_status choose_cases(struct job *job, warpsim_error *err)
+{
+    struct ws_suite *suite = &job->session.suite;
+    size_t needed = 0;
+
+    WS_TRY(ws_builtin_json("calibration.json", &job->table, err));
+    job->solving.steps = cJSON_GetObjectItem(job->table, "steps");
+    job->solving.progress = show_solving;
+    for (size_t i = 0; i < suite->count; i++)
+        needed += ws_solving_needs(&suite->cases[i], &job->solving);
+    if (needed == 0 && job->solving.only)
+        return ws_fail(err, WARPSIM_EUSAGE, "--only matches no field that %s can measure",
+                       suite->name);
+    if (needed == 0)
+        return ws_fail(err, WARPSIM_EINPUT, "%s has none of the microbenchmarks", suite->name);
+    if (job->solving.only)
+        ws_suite_keep(suite, ws_solving_needs, &job->solving);
+    return WARPSIM_OK;
+}
+
 static warpsim_status gather(struct job *job, warpsim_error *err)
 {
     struct ws_session *session = &job->session;
@@ -101,6 +130,7 @@ static warpsim_status gather(struct job *job, warpsim_error *err)
         return ws_fail(err, WARPSIM_EINPUT,
                        "%s does not describe its GPU; want what 'calibrate --record' saves",
                        suite->name);
+    WS_TRY(choose_cases(job, err));
     WS_TRY(ws_profile_for_gpu(&suite->device, &session->arch, err));
     return ws_session_run(session, err);
 }
@@ -120,34 +150,6 @@ static warpsim_status set_start(struct job *job, warpsim_error *err)
         return WARPSIM_OK;
     return ws_profile_set_number(arch, "clock_mhz", clock_mhz,
                                  "measured: by warpsim calibrate, under load", err);
-}
-
-static void show_solving(const char *path, size_t done, size_t total)
-{
-    ws_show_progress("Solving", path, done, total);
-}
-
-static warpsim_status solve(struct job *job, struct ws_calibration *result, warpsim_error *err)
-{
-    struct ws_session *session = &job->session;
-    cJSON *table = NULL;
-    size_t cases = 0;
-
-    WS_TRY(ws_builtin_json("calibration.json", &table, err));
-    const struct ws_solving how = {cJSON_GetObjectItem(table, "steps"), job->only, show_solving};
-    warpsim_status status =
-        ws_solve(&session->suite, &how, session->arch, &result->figures, &result->count, err);
-    cJSON_Delete(table);
-    WS_TRY(status);
-
-    if (result->count == 0)
-        return ws_fail(err, WARPSIM_EUSAGE, "--only matches no field that calibrate measures");
-    for (size_t i = 0; i < result->count; i++)
-        cases += result->figures[i].cases;
-    if (cases == 0)
-        return ws_fail(err, WARPSIM_EINPUT, "%s has none of the microbenchmarks that are needed",
-                       session->suite.name);
-    return WARPSIM_OK;
 }
 
 static warpsim_status assess(struct ws_session *session, struct ws_verdict *verdict,
@@ -177,7 +179,8 @@ static warpsim_status calibrate(struct job *job, warpsim_error *err)
     WS_TRY(set_start(job, err));
     WS_TRY(assess(&job->session, &result.after, err));
     result.error_before = result.after.summary.error;
-    WS_TRY(solve(job, &result, err));
+    WS_TRY(ws_solve(&job->session.suite, &job->solving, job->session.arch, &result.figures,
+                    &result.count, err));
     WS_TRY(assess(&job->session, &result.after, err));
     WS_TRY(save(job, err));
     if (ws_option(&job->session.request, WS_OPTION_JSON))
@@ -194,6 +197,7 @@ warpsim_status ws_command_calibrate(int argc, char **argv, warpsim_error *err)
 
     if (status == WARPSIM_OK)
         status = calibrate(&job, err);
+    cJSON_Delete(job.table);
     warpsim_arch_free(job.start);
     ws_session_free(&job.session);
     return status;

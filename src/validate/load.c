@@ -103,6 +103,24 @@ static bool is_source(const char *path)
     return dot && (strcasecmp(dot, ".cu") == 0 || strcasecmp(dot, ".ptx") == 0);
 }
 
+static warpsim_status compile_for_device(struct build *build, const struct ws_case *one,
+                                         warpsim_error *err)
+{
+    uint32_t sm = build->queue->how->device_sm;
+    warpsim_status status =
+        warpsim_compile(build->text, build->text ? strlen(build->text) : 0, one->source, sm,
+                        build->compiler, &build->native, &build->native_size, err);
+
+    build->queue->suite->images[index_of(build, one)] = build->native;
+    if (status == WARPSIM_ECOMPILE && strstr(err->text, "Unsupported gpu architecture"))
+        return ws_fail(err, WARPSIM_EMISSING,
+                       "the nvcc on the PATH cannot compile for this GPU, which is sm_%u. Kepler "
+                       "needs CUDA 11, and Maxwell to Volta CUDA 12 or earlier: see "
+                       "https://developer.nvidia.com/cuda-toolkit-archive",
+                       sm);
+    return status;
+}
+
 /* A cubin runs on GPUs of its major version that are no older than it. Old GPUs are predicted
  * from substitute code, so for them the source is compiled a second time. */
 static warpsim_status find_image(struct build *build, struct ws_case *one, warpsim_error *err)
@@ -118,11 +136,8 @@ static warpsim_status find_image(struct build *build, struct ws_case *one, warps
     if (!is_source(one->source))
         return ws_fail(err, WARPSIM_ELAUNCH, "%s: code for sm_%u does not run on this sm_%u GPU",
                        one->source, sm, device);
-    if (!build->native) {
-        WS_TRY(warpsim_compile(build->text, build->text ? strlen(build->text) : 0, one->source,
-                               device, build->compiler, &build->native, &build->native_size, err));
-        build->queue->suite->images[index_of(build, one)] = build->native;
-    }
+    if (!build->native)
+        WS_TRY(compile_for_device(build, one, err));
     one->image = build->native;
     one->image_size = build->native_size;
     return WARPSIM_OK;

@@ -7,7 +7,7 @@
 enum { MOST_POINTS = 40, DIGITS = 3 };
 /* The misfit that a factor of two from the start must gain. It keeps a figure that barely matters
  * from running off to make up for another. */
-static const double PULL = 0.003;
+static const double PULL = 0.01;
 static const double CLOSE_ENOUGH = 0.004; /* between the best value and its neighbours */
 
 struct point {
@@ -53,7 +53,7 @@ static warpsim_status visit(struct survey *survey, double value, warpsim_error *
     return WARPSIM_OK;
 }
 
-/* A value halfway into the wider gap beside the best point, or beyond it where it is the last;
+/* A value halfway into the wider gap beside the best point, or beyond it where it is outermost;
  * NaN when there is none worth trying. */
 static double next_value(const struct survey *survey)
 {
@@ -62,6 +62,8 @@ static double next_value(const struct survey *survey)
 
     if (survey->best + 1 == survey->count && best->value < survey->search->most)
         return allowed(survey->search, 4 * best->value);
+    if (survey->best == 0 && allowed(survey->search, best->value / 4) < best->value)
+        return allowed(survey->search, best->value / 4);
     for (int side = -1; side <= 1; side += 2) {
         if (survey->best + side >= survey->count)
             continue;

@@ -148,6 +148,24 @@ static bool is_named(const cJSON *patterns, const char *id)
     return false;
 }
 
+static bool is_wanted(const struct ws_solving *how, const cJSON *step)
+{
+    return !how->only ||
+           fnmatch(how->only, cJSON_GetObjectItem(step, "field")->valuestring, 0) == 0;
+}
+
+bool ws_solving_needs(const struct ws_case *one, const void *solving)
+{
+    const struct ws_solving *how = solving;
+    const cJSON *step;
+
+    cJSON_ArrayForEach (step, how->steps)
+        if (is_wanted(how, step) && (is_named(cJSON_GetObjectItem(step, "cases"), one->id) ||
+                                     is_named(cJSON_GetObjectItem(step, "otherwise"), one->id)))
+            return true;
+    return false;
+}
+
 static size_t find_cases(const struct step *step, const char *key)
 {
     const cJSON *patterns = cJSON_GetObjectItem(step->json, key);
@@ -190,7 +208,7 @@ static warpsim_status plan(struct ws_suite *suite, const struct ws_solving *how,
         const warpsim_field_info *field = warpsim_arch_field_info(path);
         if (!field)
             return ws_fail(err, WARPSIM_EINPUT, "calibration.json: %s: no such field", path);
-        if (how->only && fnmatch(how->only, path, 0) != 0)
+        if (!is_wanted(how, json))
             continue;
         figures[*count] = (struct ws_figure){field->path, .start = ws_profile_value(arch, path)};
         steps[*count] = (struct step){json, &figures[*count], .suite = suite};

@@ -29,6 +29,9 @@ struct ws_solving {
     void (*progress)(const char *path, size_t done, size_t total); /* or NULL */
 };
 
+/* Whether a step that is to be solved names the case. */
+bool ws_solving_needs(const struct ws_case *one, const void *solving);
+
 /* The suite has its device, kernels and measurements, and owns *figures: one for each step. */
 warpsim_status ws_solve(struct ws_suite *suite, const struct ws_solving *how, warpsim_arch *arch,
                         struct ws_figure **figures, size_t *count, warpsim_error *err);

@@ -199,7 +199,7 @@ START_TEST(a_recording_replays_elsewhere_with_its_data_and_profile)
     run = run_warpsim("validate --replay moved/r.json --json");
     assert_status(run, 0);
     ck_assert_double_eq(number_at(run.json, "error"), error);
-    ck_assert_str_eq(text_at(run.json, "arch"), "novelcard");
+    ck_assert_str_eq(text_at(run.json, "arch"), "novel<card>");
 }
 END_TEST
 

@@ -163,6 +163,8 @@ int cuLaunchKernel(void *function, unsigned grid_x, unsigned grid_y, unsigned gr
     if (is_set_to("STANDIN_CRASH", kernel))
         _exit(1);
     if (is_set_to("STANDIN_INTERRUPT", kernel)) {
+        while (access("out.json", F_OK) != 0) /* the earlier cases are still being saved */
+            usleep(1000);
         kill(getppid(), SIGTERM);
         pause();
     }

@@ -1,5 +1,6 @@
 #include "cli/gpu/figures.h"
 
+#include "report/format.h"
 #include "report/output.h"
 #include "validate/recording.h"
 
@@ -51,9 +52,9 @@ void ws_calibration_print(FILE *out, const struct ws_calibration *calibration)
     ws_print_field(out, "GPU", ws_verdict_gpu(arena, after));
     ws_print_field(out, "Wrote",
                    ws_format(arena,
-                             "%s: the driver's limits and %zu figures from %zu launches; its "
+                             "%s: the driver's limits and %s from the microbenchmarks; its "
                              "\"origins\" say where each of the others comes from",
-                             calibration->output, solved, after->summary.measured));
+                             calibration->output, ws_counted(solved, "figure").text));
     ws_print_field(out, "Fit",
                    ws_format(arena,
                              "the microbenchmarks were %.1f%% off, and are now %.1f%%. For other "
