@@ -123,6 +123,25 @@ START_TEST(other_loops_run_in_full)
 }
 END_TEST
 
+START_TEST(an_exit_that_data_never_takes_is_only_sampled)
+{
+    static const struct row row = {
+        "a search that finds nothing",
+        "LDC.64 R2, c[0x0][0x218]; MOV R0, RZ; top: IMAD.WIDE R4, R0, 0x4, R2; LDG.E R1, [R4.64];"
+        "ISETP.NE.AND P1, PT, R1, RZ, PT; @P1 EXIT; IADD3 R0, R0, 0x1, RZ;"
+        "ISETP.LT.AND P0, PT, R0, 0xf4240, PT; @P0 BRA `(top);" END,
+        32,
+        {OUT, "i32[1000000]:zero"},
+        2 + 7 * MILLION + 4,
+        MILLION,
+        "data could end early"};
+    struct walk walk = {.skips = true};
+
+    check_row(&row, &walk);
+    ck_assert(walk.approximate && walk.ran < MILLION / 20);
+}
+END_TEST
+
 START_TEST(an_endless_loop_is_seen_and_can_be_left)
 {
     struct walk walk = {.skips = true, .budget = FEW_INSTRUCTIONS};
@@ -165,5 +184,6 @@ void add_tests(TCase *tests)
     ADD_ROWS(tests, a_skip_that_may_leave_stale_values_says_so, approximate);
     ADD_ROWS(tests, other_loops_run_in_full, unsolved);
     ADD_ROWS(tests, an_endless_loop_is_seen_and_can_be_left, endless);
+    tcase_add_test(tests, an_exit_that_data_never_takes_is_only_sampled);
     tcase_add_loop_test(tests, random_counters_end_where_c_ends_them, 0, 100);
 }

@@ -1,5 +1,5 @@
 /* The registers that a loop carries, and what kind of number each holds. */
-#include "trace/analysis/linear.h"
+
 #include "trace/analysis/plan.h"
 
 enum { MAX_HOPS = 64 };
@@ -40,7 +40,7 @@ static const struct ws_edge *latest_input(const struct ws_loop_body *body, uint3
 static const struct ws_edge *copied_input(const struct ws_graph *graph, struct result copy)
 {
     const struct ws_insn *insn = insn_of(graph, copy.node);
-    struct ws_linearity linearity = ws_linearity_of(insn);
+    struct ws_linearity linearity = graph->nodes[copy.node].linearity;
 
     if (linearity.copies)
         WS_EACH_EDGE (edge, graph, &graph->nodes[copy.node]) {
@@ -94,7 +94,7 @@ static enum ws_carried_form form_of(const struct ws_loop_body *body, uint32_t no
 
     if (graph->nodes[node].reg >= WS_FIRST_PRED)
         return WS_CARRIED_PREDICATE;
-    if (!result.node || !ws_linearity_of(insn).real)
+    if (!graph->nodes[result.node].linearity.real)
         return WS_CARRIED_WORD;
     return insn->operands[0].width == 2 ? WS_CARRIED_DOUBLE : WS_CARRIED_FLOAT;
 }
@@ -125,7 +125,7 @@ uint32_t ws_carried_find(struct ws_loop_body *body, uint64_t callees, uint32_t *
             continue;
 
         struct result result = find_result(body, latest_input(body, *at));
-        struct ws_linearity linearity = ws_linearity_of(insn_of(graph, result.node));
+        struct ws_linearity linearity = graph->nodes[result.node].linearity;
         nodes[count++] = *at;
         if (linearity.added && !linearity.real) {
             nodes[count - 1] = nodes[integers];

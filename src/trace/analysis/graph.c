@@ -329,9 +329,11 @@ static void add_data(struct ws_graph *graph, uint32_t node, const struct ws_insn
     int guard = ws_operand_id(&insn->guard, 0);
     struct ws_reg_list reads;
 
-    if (arithmetic ? !ws_lanes_can_compute(insn)
+    graph->nodes[node].guessed = arithmetic ? !ws_lanes_can_compute(insn) : role == WS_ROLE_UNKNOWN;
+    if (arithmetic ? graph->nodes[node].guessed
                    : role != WS_ROLE_STORE && role != WS_ROLE_ATOMIC && role != WS_ROLE_BARRIER)
         return;
+    graph->nodes[node].linearity = ws_linearity_of(insn);
     ws_insn_reads(insn, &reads);
     for (unsigned i = 0; i < reads.count; i++) {
         unsigned sources = sources_naming(insn, reads.ids[i]);

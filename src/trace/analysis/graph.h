@@ -3,6 +3,7 @@
 #define WS_TRACE_ANALYSIS_GRAPH_H
 
 #include "trace/analysis/flow.h"
+#include "trace/analysis/linear.h"
 
 enum ws_node_kind {
     WS_NODE_ENTRY, /* a register at the start of the block that begins at pc */
@@ -26,10 +27,12 @@ struct ws_node {
     uint32_t steers; /* a branch or access that needs it */
     uint16_t reg;
     uint8_t kind;
-    bool computes : 1;   /* an instruction's results, or what it stores, are needed */
-    bool essential : 1;  /* by more than range checks */
-    bool has_guards : 1; /* the edges for its guard and addresses are there */
-    bool via_memory : 1; /* it reaches `steers` through a store that only might be read */
+    struct ws_linearity linearity; /* of an instruction that computes */
+    bool guessed : 1;              /* its results cannot be computed */
+    bool computes : 1;             /* an instruction's results, or what it stores, are needed */
+    bool essential : 1;            /* by more than range checks */
+    bool has_guards : 1;           /* the edges for its guard and addresses are there */
+    bool via_memory : 1;           /* it reaches `steers` through a store that only might be read */
 };
 
 struct ws_graph {

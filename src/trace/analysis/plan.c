@@ -61,8 +61,8 @@ static void choose_watches(struct ws_loop_body *body, struct ws_loop *loop)
         for (uint32_t at = graph->first_of_rank[rank + 1]; at-- > graph->first_of_rank[rank];) {
             uint32_t node = graph->order[at];
 
-            if (loop->watch_count == WS_SET_BITS || !graph->nodes[node].essential ||
-                !ws_can_watch(body, node))
+            if (loop->watch_count == WS_SET_BITS || !body->matters[node] ||
+                !graph->nodes[node].essential || !ws_can_watch(body, node))
                 continue;
 
             unsigned flags = ws_compared_trend(body, node).flags;
@@ -148,15 +148,17 @@ static void prune_watches(struct ws_loop *loop, uint64_t exits)
 {
     uint32_t kept = 0, guards = 0;
 
-    for (uint32_t i = 0; loop->solvable && i < loop->watch_count; i++) {
+    for (uint32_t i = 0; i < loop->watch_count; i++) {
         struct ws_watch watch = loop->watches[i];
 
         watch.exits = exits >> i & 1;
-        if (watch.exits || (!(watch.flags & (WS_TREND_BENT | WS_TREND_LOADED | WS_TREND_ROUGH)) &&
+        if (watch.exits || (loop->solvable &&
+                            !(watch.flags & (WS_TREND_BENT | WS_TREND_LOADED | WS_TREND_ROUGH)) &&
                             guards++ < MAX_GUARD_WATCHES))
             loop->watches[kept++] = watch;
     }
     loop->watch_count = kept;
+    loop->records = loop->solvable || kept > 0;
 }
 
 static bool plan_loop(struct ws_loop_body *body, struct ws_loop *loop, struct ws_arena *arena)
@@ -196,11 +198,13 @@ struct ws_loop *ws_plan_loops(const struct ws_slice *slice, struct ws_arena *are
                                 .stores.items = WS_NEW(graph->arena, uint32_t, graph->node_count),
                                 .trends = WS_NEW(graph->arena, struct ws_trend, graph->node_count),
                                 .numbers = WS_NEW(graph->arena, uint8_t, graph->node_count),
+                                .matters = WS_NEW(graph->arena, bool, graph->node_count),
                                 .marks = WS_NEW(graph->arena, uint32_t, graph->node_count)};
 
     if (!loops || !body.blocks.items || !body.stores.items || !body.trends || !body.numbers ||
-        !body.marks)
+        !body.matters || !body.marks)
         return NULL;
+    ws_trends_select(graph, body.matters);
     for (body.loop = flow->loop_count; body.loop-- > 0;) {
         const struct ws_flow_loop *shape = &flow->loops[body.loop];
         const struct ws_loop *parent = shape->parent == WS_NONE ? NULL : &loops[shape->parent];

@@ -43,6 +43,7 @@ struct ws_loop {
     bool synchronises, uses_mbarriers;
     bool stores;           /* values that the slice loads */
     bool solvable;         /* its watches decide every exit */
+    bool records;          /* they decide at least one */
     bool polls;            /* only another thread's store can end it */
     bool awaits_blocks;    /* only another block's store can */
     bool may_end_unseen;   /* an exit also depends on memory that others may write */

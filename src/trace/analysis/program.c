@@ -42,6 +42,7 @@ static struct ws_site describe_site(struct ws_program *program, const struct ws_
                             .computes = node->computes,
                             .check = slice->checks[pc],
                             .for_checks = node->computes && !node->essential,
+                            .guessed = node->guessed,
                             .via_memory = node->via_memory,
                             .gathers = origin.loaded,
                             .common = !origin.personal,

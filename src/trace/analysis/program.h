@@ -17,6 +17,7 @@ struct ws_site {
     bool computes : 1;   /* its results, or what it stores, are in the slice */
     bool for_checks : 1; /* but only range checks need them */
     bool echoes : 1;     /* it is not that first */
+    bool guessed : 1;
     bool via_memory : 1;
     bool gathers : 1;
     bool common : 1;  /* every thread of the grid has the same address */

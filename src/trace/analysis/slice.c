@@ -1,7 +1,5 @@
 #include "trace/analysis/slice.h"
 
-#include "trace/analysis/linear.h"
-
 enum { STACK_POINTER = 1, POINTER_BYTES = 8 };
 
 static uint64_t parameter_bit(const struct ws_kernel *kernel, const struct ws_operand *operand)
@@ -33,13 +31,14 @@ static struct ws_origin origin_of(const struct ws_slice *slice, const struct ws_
                                   .loaded = role != WS_ROLE_CONSTANT,
                                   .personal = true};
     if (node->kind == WS_NODE_INSN) {
-        const struct ws_operand *special = ws_operand_of_kind(insn, WS_OPERAND_SPECIAL, 0);
+        const struct ws_operand *special =
+            role == WS_ROLE_SPECIAL ? ws_operand_of_kind(insn, WS_OPERAND_SPECIAL, 0) : NULL;
 
         origin.personal = special && special->value != WS_SR_ZERO;
-        added = ws_linearity_of(insn).added;
-        for (unsigned nth = 0; nth < 3 && ws_source(insn, nth); nth++)
-            if (added >> nth & 1)
-                origin.pointers |= parameter_bit(graph->flow->kernel, ws_source(insn, nth));
+        added = node->linearity.added;
+        for (unsigned i = 0, nth = 0; i < insn->operand_count; i++)
+            if (!(insn->operands[i].flags & WS_WRITTEN) && added >> nth++ & 1)
+                origin.pointers |= parameter_bit(graph->flow->kernel, &insn->operands[i]);
     }
     WS_EACH_EDGE (edge, graph, node) {
         origin.loaded |= slice->origins[edge->from].loaded;
@@ -54,7 +53,8 @@ static void trace_origins(struct ws_slice *slice)
 {
     const struct ws_graph *graph = &slice->graph;
 
-    for (bool changed = true; changed;) {
+    /* Only the nodes at the start of a block can come before their inputs. */
+    for (bool changed = true, first = true; changed; first = false) {
         changed = false;
         for (uint32_t i = 0; i + 1 < graph->node_count; i++) {
             const struct ws_node *node = &graph->nodes[graph->order[i]];
@@ -64,8 +64,9 @@ static void trace_origins(struct ws_slice *slice)
                 continue;
 
             struct ws_origin origin = origin_of(slice, node);
-            changed |= origin.pointers != old->pointers || origin.loaded != old->loaded ||
-                       origin.personal != old->personal;
+            changed |= first || (node->kind == WS_NODE_ENTRY && (origin.pointers != old->pointers ||
+                                                                 origin.loaded != old->loaded ||
+                                                                 origin.personal != old->personal));
             *old = origin;
         }
     }

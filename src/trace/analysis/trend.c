@@ -1,8 +1,5 @@
 #include "trace/analysis/trend.h"
 
-#include "trace/analysis/linear.h"
-#include "trace/lanes.h"
-
 enum {
     COMPARED_SOURCES = 3,
     LOW_RESULT_SOURCE = 8,
@@ -89,7 +86,7 @@ static struct ws_trend of_compare(const struct ws_loop_body *body, uint32_t node
 static struct ws_trend of_arithmetic(const struct ws_loop_body *body, uint32_t node)
 {
     const struct ws_graph *graph = &body->slice->graph;
-    struct ws_linearity linearity = ws_linearity_of(insn_of(graph, node));
+    struct ws_linearity linearity = graph->nodes[node].linearity;
     struct ws_trend trend = {0};
     unsigned moving_factors = 0;
 
@@ -162,8 +159,7 @@ static struct ws_trend of_insn(const struct ws_loop_body *body, uint32_t node)
         return of_compare(body, node);
 
     struct ws_trend trend = of_arithmetic(body, node);
-    if (role == WS_ROLE_UNKNOWN || role == WS_ROLE_BARRIER ||
-        (role == WS_ROLE_ARITHMETIC && !ws_lanes_can_compute(insn)))
+    if (role == WS_ROLE_BARRIER || graph->nodes[node].guessed)
         trend.flags |= UNPREDICTABLE;
     return trend;
 }
@@ -248,13 +244,13 @@ static bool sweep(struct ws_loop_body *body)
             const struct ws_node *node = &graph->nodes[*at];
             struct ws_trend found;
 
+            if (!body->matters[*at])
+                continue;
             if (node->kind != WS_NODE_INSN) {
                 found = of_register(body, *at, i == 0);
-            } else if (node->computes || graph->flow->roles[node->pc] >= WS_ROLE_JUMP) {
+            } else {
                 found = of_insn(body, *at);
                 join(&found, &control.trend);
-            } else {
-                continue;
             }
             /* All other nodes come after their inputs. */
             changed |= update(&body->trends[*at], &found) && node->kind == WS_NODE_ENTRY;
@@ -262,6 +258,25 @@ static bool sweep(struct ws_loop_body *body)
         pass_branch(body, block, &control);
     }
     return changed;
+}
+
+/* Nodes come after their inputs, but for those of an entry, so entries go first. */
+void ws_trends_select(const struct ws_graph *graph, bool *matters)
+{
+    for (uint32_t index = 1; index < graph->node_count; index++)
+        if (graph->nodes[index].kind == WS_NODE_ENTRY)
+            WS_EACH_EDGE (edge, graph, &graph->nodes[index])
+                matters[edge->from] = true;
+    for (uint32_t i = graph->node_count - 1; i-- > 0;) {
+        uint32_t index = graph->order[i];
+        const struct ws_node *node = &graph->nodes[index];
+
+        matters[index] |= node->kind == WS_NODE_ENTRY ||
+                          graph->flow->roles[node->pc] >= WS_ROLE_JUMP || is_compare(graph, index);
+        if (matters[index])
+            WS_EACH_EDGE (edge, graph, node)
+                matters[edge->from] = true;
+    }
 }
 
 void ws_trends_solve(struct ws_loop_body *body)

@@ -33,6 +33,7 @@ struct ws_loop_body {
     struct ws_indices stores; /* those in the slice, by pc */
     struct ws_trend *trends;  /* by node */
     uint8_t *numbers;         /* by node: its bit as a carried register or a watch */
+    bool *matters;            /* by node: see ws_trends_select() */
     uint32_t *marks;          /* by node: loop + 1 for those in the loop */
     bool watches_chosen;      /* until then, every compare counts as watched */
 };
@@ -46,6 +47,8 @@ static inline bool ws_body_holds(const struct ws_loop_body *body, uint32_t node)
     return body->marks[node] == body->loop + 1;
 }
 
+/* Mark the nodes that lead to a branch, a compare or a carried register: no others need a trend. */
+void ws_trends_select(const struct ws_graph *graph, bool *matters);
 void ws_trends_solve(struct ws_loop_body *body);
 /* Of the two values that a compare tests, with their low words. */
 struct ws_trend ws_compared_trend(const struct ws_loop_body *body, uint32_t node);

@@ -131,7 +131,7 @@ struct guess {
     uint32_t fixed, random;
 };
 
-static struct guess guess_for(const struct ws_insn *insn)
+static struct guess guess_for(const struct ws_insn *insn, bool is_index)
 {
     switch (insn->opcode) {
     case WS_OP_DMMA:
@@ -144,8 +144,8 @@ static struct guess guess_for(const struct ws_insn *insn)
     default:
         break;
     }
-    if (insn->op_class != WS_CLASS_TENSOR && insn->op_class != WS_CLASS_WGMMA &&
-        insn->op_class != WS_CLASS_TEXTURE && insn->opcode != WS_OP_LDTM)
+    if (is_index || (insn->op_class != WS_CLASS_TENSOR && insn->op_class != WS_CLASS_WGMMA &&
+                     insn->op_class != WS_CLASS_TEXTURE && insn->opcode != WS_OP_LDTM))
         return (struct guess){0, 0xff};
     if (ws_has_modifier(insn, WS_MOD_F16) && !ws_has_modifier(insn, WS_MOD_F32))
         return (struct guess){0x38003800, 0x03ff03ff};
@@ -156,7 +156,9 @@ WS_VECTORISED void ws_guess_results(struct ws_warp_state *warp, uint32_t pc, uin
 {
     const struct ws_program *program = warp->run->program;
     const struct ws_insn *insn = &program->kernel->insns[pc];
-    struct guess guess = guess_for(insn);
+    uint32_t steered = program->sites[pc].steers;
+    struct guess guess = guess_for(insn, insn->opcode == WS_OP_TLD && steered != WS_NONE &&
+                                             ws_role_accesses(program->sites[steered].role));
     struct ws_reg_list writes;
     ws_vector values;
 
@@ -220,7 +222,7 @@ static WS_HANDLER(run_arithmetic)
 
 static struct ws_action *bind_arithmetic(struct ws_binder *binder)
 {
-    if (!ws_lanes_can_compute(binder->insn))
+    if (binder->site->guessed)
         return WS_NEW_ACTION(binder, struct ws_action, run_guess);
 
     struct arithmetic *arithmetic = WS_NEW_ACTION(binder, struct arithmetic, run_arithmetic);

@@ -2,6 +2,7 @@
 #include "trace/shape.h"
 #include "trace/warp/bind.h"
 
+#include <math.h>
 #include <string.h>
 
 /* Offsets in bank 0, read from what nvcc 13 emits; 0 where the code does not use one. */
@@ -10,10 +11,12 @@ static const struct driver_layout {
     uint16_t shared_window, local_window; /* the high words */
     uint16_t workspace;                   /* of a cooperative launch: the high word, then the low */
     uint16_t parameters;                  /* their generic address */
+    uint16_t in_cluster;                  /* 1 if the launch has clusters */
+    uint16_t cluster_dim, cluster_inverse, cluster_grid, cluster_size;
 } driver_layouts[] = {
-    {100, 0, 0x2fc, 0x254, 0x348},
-    {90, 0x1c, 0x24, 0x44, 0x198},
-    {70, 0x1c, 0x24, 0x8c, 0},
+    {100, 0, 0x2fc, 0x254, 0x348, 0, 0x2a0, 0x2b0, 0x2c0, 0x2cc},
+    {90, 0x1c, 0x24, 0x44, 0x198, 0x140, 0x144, 0x150, 0x15c, 0x188},
+    {70, 0x1c, 0x24, 0x8c, 0, 0, 0, 0, 0, 0},
 };
 
 static void put(struct ws_run *run, uint32_t offset, uint32_t value)
@@ -39,6 +42,25 @@ static void put_addresses(struct ws_run *run, const struct driver_layout *layout
         put(run, layout->parameters + 4U, driver + 1);
 }
 
+static void put_clusters(struct ws_run *run, const struct driver_layout *layout)
+{
+    uint32_t size = 1;
+
+    for (unsigned axis = 0; axis < 3; axis++) {
+        /* Rounded up, since the code truncates a block's index times this. */
+        float inverse = nextafterf(1.0F / (float)run->cluster[axis], 1);
+        uint32_t bits;
+
+        memcpy(&bits, &inverse, sizeof bits);
+        put(run, layout->cluster_dim + 4 * axis, run->cluster[axis]);
+        put(run, layout->cluster_inverse + 4 * axis, bits);
+        put(run, layout->cluster_grid + 4 * axis, (uint32_t)(run->grid[axis] / run->cluster[axis]));
+        size *= run->cluster[axis];
+    }
+    put(run, layout->cluster_size, size);
+    put_if_used(run, layout->in_cluster, size > 1);
+}
+
 void ws_fill_driver_constants(struct ws_run *run, uint32_t dynamic_shared)
 {
     const struct ws_kernel *kernel = run->program->kernel;
@@ -46,6 +68,8 @@ void ws_fill_driver_constants(struct ws_run *run, uint32_t dynamic_shared)
     for (size_t i = 0; i < WS_COUNT(driver_layouts); i++)
         if (kernel->info.sm >= driver_layouts[i].least_sm) {
             put_addresses(run, &driver_layouts[i]);
+            if (driver_layouts[i].cluster_dim)
+                put_clusters(run, &driver_layouts[i]);
             break;
         }
     put_if_used(run, kernel->layout.stack_pointer, run->frame_bytes);

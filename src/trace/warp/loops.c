@@ -3,6 +3,7 @@
 
 enum {
     SOLVE_EVERY = 16,     /* iterations, when nobody asks: recording stops once a loop is solved */
+    MOST_RECORDED = 48,   /* in vain, before a rest as long as the loop so far */
     REMOTE_POLLS = 2,     /* of a wait for another block */
     YIELD_AFTER = 2,      /* idle iterations, before other lanes get a turn */
     PATIENT_POLLS = 4096, /* idle iterations, while another warp may yet end the wait */
@@ -39,9 +40,13 @@ static void enter(struct ws_warp_state *warp, const struct ws_loop *loop, bool r
     frame->witness = (uint8_t)(lanes ? ws_first_lane(lanes) : 0);
     frame->idle = 0;
     frame->abandoned = frame->endless = false;
-    ws_restart_records(warp, depth);
-    if (warp->view.pc == loop->header && loop->solvable)
+    frame->recording = false;
+    frame->until = frame->pending = frame->thinned = 0;
+    frame->record_from = loop->solvable ? 0 : WS_HOPEFUL_ITERATIONS;
+    if (warp->view.pc == loop->header && loop->solvable) {
+        ws_restart_records(warp, depth);
         ws_record_header(warp, depth);
+    }
 }
 
 /* Returns how many of the warp's loops it has been in all along. */
@@ -94,21 +99,30 @@ static unsigned check_progress(struct ws_warp_state *warp, unsigned depth)
 static void learn(struct ws_warp_state *warp, unsigned depth)
 {
     struct ws_frame *frame = &warp->frames[depth];
+    const uint64_t *iteration = &warp->view.loops[depth].iteration;
     uint32_t lanes = warp->view.active;
 
     if (lanes & ~frame->lanes || !ws_lane_in(lanes, frame->witness)) {
-        frame->witness = (uint8_t)(lanes ? ws_first_lane(lanes) : 0);
-        ws_restart_records(warp, depth);
+        frame->witness = (uint8_t)ws_first_lane(lanes);
+        frame->record_from = frame->until ? 0 : frame->record_from;
+        frame->until = frame->pending = 0;
+        frame->recording = false;
     }
+    if (lanes != frame->lanes)
+        frame->thinned = *iteration;
     frame->lanes = lanes;
     if (frame->pending)
         skip_now(warp, depth);
-    if (frame->until && warp->view.loops[depth].iteration >= frame->until)
+    if (!frame->recording && *iteration >= frame->record_from)
         ws_restart_records(warp, depth);
-    if (!frame->until) {
-        ws_record_header(warp, depth);
-        if (frame->recorded % SOLVE_EVERY == 0)
-            ws_solve_loop(warp, depth);
+    if (!frame->recording)
+        return;
+    ws_record_header(warp, depth);
+    if (frame->recorded % SOLVE_EVERY == 0)
+        ws_solve_loop(warp, depth);
+    if (frame->recording && frame->recorded == MOST_RECORDED) {
+        frame->recording = false;
+        frame->record_from = 2 * *iteration;
     }
 }
 
@@ -131,7 +145,7 @@ static unsigned iterate(struct ws_warp_state *warp)
         return WS_STEP_JUMPED | ws_exit(warp, warp->view.active);
     if (frame->abandoned)
         return ws_jump(warp, warp->view.active, loop->way_out);
-    if (loop->solvable)
+    if (loop->records)
         learn(warp, depth);
     return WS_STEP_ITERATED;
 }
@@ -195,6 +209,8 @@ void ws_loop_skip(struct ws_warp *warp, unsigned depth, uint64_t count)
 
     if (depth >= warp->depth || !frame->until || !count)
         return;
+    if (frame->hopes)
+        ws_remark(state->run, WS_REMARK_HOPE, 0, frame->loop->header);
     frame->pending += count;
     if (warp->pc == frame->loop->header && warp->active == frame->lanes)
         skip_now(state, depth);

@@ -102,7 +102,8 @@ static WS_HANDLER(run_arrive)
     WS_EACH_BIT (i, MBARRIER->once ? lanes & (0 - lanes) : lanes) {
         uint32_t value = ws_value_in(warp, MBARRIER->value, i);
 
-        if ((uint32_t)ws_address_in(warp, &MBARRIER->address, i) >> 24)
+        if ((uint32_t)ws_address_in(warp, &MBARRIER->address, i) >> 24 !=
+            ws_cluster_rank(warp->block))
             ws_remark(warp->run, WS_REMARK_CLUSTER, 0, action->pc);
 
         struct ws_mbarrier *mbarrier = addressed(action, warp, i, step);

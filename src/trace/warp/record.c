@@ -12,7 +12,7 @@ void ws_size_records(struct ws_run *run)
                        loop->watch_count * sizeof(struct ws_watch_record);
 
         /* A function's loops lie inside those of its callers. */
-        for (unsigned depth = loop->depth; loop->solvable && depth < WS_MAX_LOOP_DEPTH; depth++)
+        for (unsigned depth = loop->depth; loop->records && depth < WS_MAX_LOOP_DEPTH; depth++)
             if (depth == loop->depth || loop->function)
                 most[depth] =
                     WS_MAX(most[depth], (bytes + sizeof(ws_vector) - 1) / sizeof(ws_vector));
@@ -27,6 +27,7 @@ void ws_restart_records(struct ws_warp_state *warp, unsigned depth)
 
     frame->recorded = frame->tried = 0;
     frame->until = frame->pending = 0;
+    frame->recording = true;
     for (uint32_t i = 0; i < frame->loop->watch_count; i++)
         ws_watch_records(warp, depth)[i].in_a_row = 0;
 }
@@ -87,7 +88,7 @@ WS_VECTORISED static WS_HANDLER(run_watched)
     unsigned depth = warp->view.depth - 1U;
 
     if (lanes && depth < WS_MAX_LOOP_DEPTH && warp->frames[depth].loop == watched->loop &&
-        !warp->frames[depth].until) {
+        warp->frames[depth].recording) {
         struct ws_watch_record *record = &ws_watch_records(warp, depth)[watched->watch];
         uint64_t iteration = warp->view.loops[depth].iteration;
 

@@ -55,14 +55,12 @@ WS_INLINE struct ws_watch_record *ws_watch_records(const struct ws_warp_state *w
                                       warp->frames[depth].loop->carried_count);
 }
 
-WS_INLINE bool ws_is_recording(const struct ws_warp_state *warp, unsigned depth)
-{
-    return warp->frames[depth].loop->solvable && !warp->frames[depth].until;
-}
+/* After so many iterations in which data made no lane leave, hope that it will make none soon. */
+enum { WS_HOPEFUL_ITERATIONS = 4096 };
 
 /* Fill in run->record_at. */
 void ws_size_records(struct ws_run *run);
-/* Forget the records, and all that was concluded from them. */
+/* Forget the records and all that was concluded from them, and record anew. */
 void ws_restart_records(struct ws_warp_state *warp, unsigned depth);
 void ws_record_header(struct ws_warp_state *warp, unsigned depth);
 /* Conclude, if the records allow it, for how long the iterations stay alike. */

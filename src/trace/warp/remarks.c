@@ -25,6 +25,15 @@ void ws_remark(struct ws_run *run, enum ws_remark_kind kind, uint32_t detail, ui
         run->remarks[run->remark_count++] = (struct ws_remark){kind, detail, pc};
 }
 
+/* A wait for other blocks sees none of their stores, so it may look further than it really would.
+ */
+static bool is_waiting(const struct ws_loop *loop)
+{
+    while (loop && !loop->awaits_blocks)
+        loop = loop->parent;
+    return loop != NULL;
+}
+
 void ws_remark_contents(struct ws_run *run, unsigned flags, uint64_t address, uint32_t pc)
 {
     uint64_t range = address >> WS_BUFFER_SHIFT;
@@ -33,9 +42,9 @@ void ws_remark_contents(struct ws_run *run, unsigned flags, uint64_t address, ui
         return;
     if (range > run->bound.buffer_count)
         range = 0;
-    if (flags & WS_CONTENTS_GUESSED && range)
+    if (flags & WS_CONTENTS_GUESSED && range && !run->bound.buffers[range - 1].info.contents_given)
         ws_remark(run, WS_REMARK_DATA, (uint32_t)range, pc);
-    if (flags & WS_CONTENTS_OUTSIDE)
+    if (flags & WS_CONTENTS_OUTSIDE && !is_waiting(run->program->sites[pc].loop))
         ws_remark(run, WS_REMARK_OUTSIDE, (uint32_t)range, pc);
     if (flags & WS_CONTENTS_OVERFLOWED)
         ws_remark(run, WS_REMARK_OVERLAY, 0, pc);
@@ -127,6 +136,8 @@ static const char *const sayings[WS_REMARK_KINDS] = {
                           "buffer's first contents.",
     [WS_REMARK_SPIN] = "begins a loop that waits for another thread's store. The wait is taken to "
                        "end almost at once; a longer one is not in the time.",
+    [WS_REMARK_HOPE] = "begins a loop that data could end early, but did not in thousands of "
+                       "iterations. Only some of the later ones were checked.",
     [WS_REMARK_DEADLOCK] = "waits for an arrival that no warp of its block makes. The wait is "
                            "taken to end at once.",
     [WS_REMARK_TRAP] = "is a trap that these arguments reach, and would end the launch with an "

@@ -27,6 +27,7 @@ enum ws_remark_kind {
     WS_REMARK_UNKNOWN,  /* detail: a hash of the name */
     WS_REMARK_OVERLAY,
     WS_REMARK_SPIN,
+    WS_REMARK_HOPE,
     WS_REMARK_DEADLOCK,
     WS_REMARK_TRAP,
     WS_REMARK_EXTERNAL,
@@ -58,7 +59,7 @@ struct ws_run {
 
     bool sampled; /* some blocks may never run */
     uint64_t grid[3];
-    uint32_t block[3], threads, warps, sms;
+    uint32_t cluster[3], block[3], threads, warps, sms;
     ws_vector *thread_ids;                   /* x, y and z for each warp */
     uint32_t shared_mask;                    /* one less than the bytes kept for a block */
     uint32_t frame_bytes;                    /* local memory of a thread */

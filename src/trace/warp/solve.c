@@ -9,6 +9,7 @@ enum {
     LANE_PATIENCE = 5,
     STAGE_PATIENCE = STEADY_STEPS + 3,
     MOST_PERIOD = 64,
+    HOPE_SHARE = 4, /* of the iterations so far, one in this may be skipped unchecked */
     WORK_DRIFT = 32 /* a skip may change an iteration's work by one part in this */
 };
 
@@ -20,6 +21,8 @@ struct findings {
     bool cycles;        /* all that move have one */
     bool still;         /* some have not moved yet */
     bool approximate;
+    bool unsure;  /* an exit cannot be foreseen */
+    bool can_end; /* by other means than the trusted watches */
 };
 
 /* A history's last `count` entries end before index `end`. */
@@ -171,7 +174,9 @@ static struct findings examine(struct ws_warp_state *warp, unsigned depth)
     struct findings found = {.irregular = find_irregular(warp, depth, window),
                              .period = 1,
                              .cycles = true,
-                             .approximate = loop->stores};
+                             .approximate = loop->stores,
+                             .unsure = !loop->solvable,
+                             .can_end = loop->may_end_unseen};
 
     memset(frame->stepping, 0, sizeof frame->stepping);
     for (uint32_t i = 0; i < loop->carried_count; i++) {
@@ -198,9 +203,9 @@ static bool is_trusted(const struct ws_watch *watch, const struct ws_watch_recor
     return !(watch->flags & WS_TREND_BENT) || (record->steady >= STEADY_STEPS && record->step);
 }
 
-/* The first iteration that may differ from the present one; 0 if that cannot be told yet. */
+/* The first iteration that may differ from the present one, by the watches that can be trusted. */
 static uint64_t find_change(const struct ws_warp_state *warp, unsigned depth,
-                            struct findings *found, bool *can_end)
+                            struct findings *found)
 {
     const struct ws_frame *frame = &warp->frames[depth];
     const struct ws_watch_record *records = ws_watch_records(warp, depth);
@@ -213,9 +218,8 @@ static uint64_t find_change(const struct ws_warp_state *warp, unsigned depth,
             continue;
         if (!is_trusted(watch, &records[i], found->irregular) ||
             records[i].iteration + 1 < iteration) {
-            if (watch->exits)
-                return 0;
-            *can_end = true;
+            found->unsure |= watch->exits;
+            found->can_end = true;
             continue;
         }
 
@@ -223,7 +227,7 @@ static uint64_t find_change(const struct ws_warp_state *warp, unsigned depth,
         until = WS_MIN(until, flip);
         found->approximate |= (watch->flags & WS_TREND_BENT) != 0;
     }
-    *can_end |= until != UINT64_MAX;
+
     return until;
 }
 
@@ -242,10 +246,8 @@ void ws_solve_loop(struct ws_warp_state *warp, unsigned depth)
 {
     struct ws_frame *frame = &warp->frames[depth];
     uint64_t iteration = warp->view.loops[depth].iteration;
-    bool can_end = frame->loop->may_end_unseen;
 
-    if (!ws_is_recording(warp, depth) || frame->recorded < FIRST_TRY ||
-        frame->tried == frame->recorded)
+    if (!frame->recording || frame->recorded < FIRST_TRY || frame->tried == frame->recorded)
         return;
     frame->tried = frame->recorded;
 
@@ -253,14 +255,20 @@ void ws_solve_loop(struct ws_warp_state *warp, unsigned depth)
     if (!found.cycles && frame->recorded < found.patience)
         return;
 
-    uint64_t until = find_change(warp, depth, &found, &can_end);
-    if (until == UINT64_MAX && can_end)
+    uint64_t until = find_change(warp, depth, &found);
+    if (until == UINT64_MAX && (found.can_end || found.unsure))
+        return;
+    if (found.unsure && iteration - frame->thinned < WS_HOPEFUL_ITERATIONS)
         return;
     frame->endless = until == UINT64_MAX;
     until = WS_MIN(until, limit_drift(frame, iteration));
+    if (found.unsure)
+        until = WS_MIN(until, iteration + iteration / HOPE_SHARE);
     if (until <= iteration + 1)
         return;
-    frame->until = until;
+    frame->recording = false;
+    frame->until = frame->record_from = until;
     frame->period = found.period;
-    frame->approximate = found.approximate;
+    frame->approximate = found.approximate || found.unsure;
+    frame->hopes = found.unsure;
 }

@@ -8,6 +8,7 @@ struct special {
     struct ws_target low, high, predicate;
     struct ws_value value;
     uint32_t which;
+    ws_vector by_lane;
 };
 
 #define SPECIAL ((const struct special *)action)
@@ -25,17 +26,15 @@ static WS_HANDLER(run_block_id)
     return 0;
 }
 
+static WS_HANDLER(run_cluster_rank)
+{
+    ws_set_all(warp, SPECIAL->low, lanes, ws_cluster_rank(warp->block));
+    return 0;
+}
+
 static WS_HANDLER(run_lane_facts)
 {
-    ws_vector values;
-
-    WS_EACH_LANE (i) {
-        uint32_t own = 1U << i, below = own - 1;
-        const uint32_t facts[] = {i, own, below, below | own, ~(below | own), ~below};
-
-        values.lane[i] = facts[SPECIAL->which];
-    }
-    ws_set_lanes(warp, SPECIAL->low, lanes, &values);
+    ws_set_lanes(warp, SPECIAL->low, lanes, &SPECIAL->by_lane);
     return 0;
 }
 
@@ -122,6 +121,17 @@ static void choose(struct special *special, ws_handler *run, uint32_t which)
     special->which = which;
 }
 
+static void choose_lane_fact(struct special *special, uint32_t which)
+{
+    special->action.run = run_lane_facts;
+    for (uint32_t i = 0; i < WS_LANES; i++) {
+        uint32_t own = 1U << i, below = own - 1;
+        const uint32_t facts[] = {i, own, below, below | own, ~(below | own), ~below};
+
+        special->by_lane.lane[i] = facts[which];
+    }
+}
+
 static void choose_register(struct special *special, const struct ws_run *run, uint32_t which)
 {
     if (which <= WS_SR_TID_Z)
@@ -129,11 +139,13 @@ static void choose_register(struct special *special, const struct ws_run *run, u
     else if (which <= WS_SR_CTAID_Z)
         choose(special, run_block_id, which - WS_SR_CTAID_X);
     else if (which <= WS_SR_GEMASK)
-        choose(special, run_lane_facts, which - WS_SR_LANEID);
+        choose_lane_fact(special, which - WS_SR_LANEID);
     else if (which >= WS_SR_CLOCKLO && which <= WS_SR_GLOBALTIMERHI)
         choose(special, run_clock, which);
     else if (which == WS_SR_VIRTID || which == WS_SR_VIRTUALSMID)
         choose(special, run_place, which);
+    else if (which == WS_SR_CGACTAID)
+        choose(special, run_cluster_rank, 0);
     else if (which == WS_SR_SWINHI)
         choose(special, run_fixed, WS_SHARED_WINDOW);
     else if (which == WS_SR_SMEMSZ)

@@ -37,15 +37,18 @@ struct ws_frame {
     uint32_t entered; /* lanes */
     uint32_t lanes;   /* those at the header in all recorded iterations that count */
     uint32_t recorded, tried;
-    uint8_t witness; /* the lane whose history is kept */
+    bool recording;
+    uint64_t record_from; /* the iteration at which to begin again */
+    uint64_t thinned;     /* the last iteration that began with fewer lanes */
+    uint8_t witness;      /* the lane whose history is kept */
 
-    /* Once solved, nothing is recorded and iterations before `until` are like the last. */
+    /* Once solved, iterations before `until` are like the last; else it is 0. */
     uint64_t until;
     uint64_t
         stepping[(WS_REG_IDS + 63) / 64]; /* a bit for each carried register that a skip moves */
     uint64_t pending;                     /* iterations to skip at the header */
     uint32_t period;
-    bool approximate, endless, abandoned;
+    bool approximate, hopes, endless, abandoned;
 
     uint32_t idle;              /* iterations in a row that changed nothing */
     uint32_t polled, signalled; /* the warp's digests at the last header */
@@ -165,6 +168,17 @@ WS_INLINE uint32_t ws_value_in(const struct ws_warp_state *warp, struct ws_value
 WS_INLINE uint32_t ws_digest(uint32_t digest, uint32_t word)
 {
     return (digest ^ word) * 0x9e3779b1U + (digest >> 15);
+}
+
+WS_INLINE uint32_t ws_cluster_rank(const struct ws_block *block)
+{
+    const uint32_t *size = block->run->cluster;
+    uint32_t rank = 0;
+
+    for (unsigned axis = 3; axis-- > 0;)
+        if (size[axis] > 1)
+            rank = rank * size[axis] + block->id[axis] % size[axis];
+    return rank;
 }
 
 /* ---- Paths (paths.c). Those that return a number return step flags. ------------------------- */
