@@ -177,8 +177,9 @@ static warpsim_status calibrate(struct job *job, warpsim_error *err)
     WS_TRY(check_outputs(job, err));
     WS_TRY(gather(job, err));
     WS_TRY(set_start(job, err));
-    WS_TRY(assess(&job->session, &result.after, err));
-    result.error_before = result.after.summary.error;
+    /* The start may lack the very unit that is to be measured, and so answer nothing. */
+    bool answered = assess(&job->session, &result.after, NULL) == WARPSIM_OK;
+    result.error_before = answered ? result.after.summary.error : 1;
     WS_TRY(ws_solve(&job->session.suite, &job->solving, job->session.arch, &result.figures,
                     &result.count, err));
     WS_TRY(assess(&job->session, &result.after, err));

@@ -7,7 +7,7 @@
 enum { MOST_POINTS = 40, DIGITS = 3 };
 /* The misfit that a factor of two from the start must gain. It keeps a figure that barely matters
  * from running off to make up for another. */
-static const double PULL = 0.01;
+static const double PULL = 0.02;
 static const double CLOSE_ENOUGH = 0.004; /* between the best value and its neighbours */
 
 struct point {

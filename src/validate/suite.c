@@ -54,7 +54,8 @@ static warpsim_status read_header(struct ws_suite *suite, warpsim_error *err)
     const cJSON *device = cJSON_GetObjectItem(suite->root, "device");
 
     if (version && cJSON_GetNumberValue(version) != WS_SUITE_VERSION)
-        return ws_fail(err, WARPSIM_EINPUT, "version: this warpsim reads version %d only",
+        return ws_fail(err, WARPSIM_EINPUT,
+                       "version: want the number %d, the only one that this warpsim reads",
                        WS_SUITE_VERSION);
     if (arch && !cJSON_IsString(arch))
         return ws_fail(err, WARPSIM_EINPUT, "arch: want the name or path of a profile");

@@ -116,7 +116,7 @@ static const struct {
 } bad_files[] = {
     {"", 1, "bad.json"},
     {"{\"cases\": []}", 1, "at least one launch"},
-    {"{\"version\": 2, \"cases\": [{}]}", 1, "version 1 only"},
+    {"{\"version\": 2, \"cases\": [{}]}", 1, "version: want the number 1"},
     {"{\"cases\": [{" EMPTY ", \"block\": 1, " TIMED "}]}", 1, "--arch"},
     {"{\"arch\": \"h100\", \"cases\": [7]}", 1, "case 1: want an object"},
     {SUITE("\"block\": 1"), 1, "source is missing"},
