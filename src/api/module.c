@@ -122,7 +122,11 @@ warpsim_status warpsim_module_example(const warpsim_arch *arch, warpsim_module *
     WS_TRY(
         ws_module_parse(ws_as_bytes(ws_text_of(example->json)), "(built in)", 0, NULL, out, err));
     ws_note(&(*out)->notes, "No file was given, so the built-in example %s ran.", example->name);
-    return WARPSIM_OK;
+    if (!(*out)->notes.out_of_memory)
+        return WARPSIM_OK;
+    ws_module_free(*out);
+    *out = NULL;
+    return ws_no_memory(err);
 }
 
 void warpsim_module_free(warpsim_module *module)

@@ -1,5 +1,6 @@
 #include "arch/value.h"
 
+#include <errno.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -168,7 +169,11 @@ static cJSON *typed_to_json(const struct ws_field *field, const char *text)
     }
     if (field->kind != WS_FIELD_TEXT && field->kind != WS_FIELD_CHOICE) {
         const char *end;
+
+        errno = 0;
         value = cJSON_ParseWithOpts(json, &end, 1);
+        if (!value && errno == ENOMEM)
+            return NULL;
     }
     return value ? value : cJSON_CreateString(text);
 }

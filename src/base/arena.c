@@ -1,7 +1,7 @@
 #include "base/arena.h"
 
-#include <stdarg.h>
-#include <stdio.h>
+#include "base/print.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -61,13 +61,13 @@ char *ws_arena_printf(struct ws_arena *arena, const char *format, ...)
     va_list args;
 
     va_start(args, format);
-    int length = vsnprintf(NULL, 0, format, args);
+    int length = ws_vsnprintf(NULL, 0, format, args);
     va_end(args);
 
     char *text = length < 0 ? NULL : ws_arena_alloc(arena, (size_t)length + 1, 1);
     if (text) {
         va_start(args, format);
-        vsnprintf(text, (size_t)length + 1, format, args);
+        ws_vsnprintf(text, (size_t)length + 1, format, args);
         va_end(args);
     }
     return text;

@@ -1,7 +1,6 @@
 #include "base/error.h"
 
-#include <stdarg.h>
-#include <stdio.h>
+#include "base/print.h"
 
 void ws_error_set(warpsim_error *err, const char *format, ...)
 {
@@ -10,7 +9,7 @@ void ws_error_set(warpsim_error *err, const char *format, ...)
     if (!err)
         return;
     va_start(args, format);
-    vsnprintf(err->text, sizeof err->text, format, args);
+    ws_vsnprintf(err->text, sizeof err->text, format, args);
     va_end(args);
 }
 
@@ -22,7 +21,7 @@ void ws_error_prefix(warpsim_error *err, const char *format, ...)
     if (!err)
         return;
     va_start(args, format);
-    vsnprintf(prefix.text, sizeof prefix.text, format, args);
+    ws_vsnprintf(prefix.text, sizeof prefix.text, format, args);
     va_end(args);
 
     warpsim_error cause = *err;

@@ -1,7 +1,7 @@
 #include "base/notes.h"
 
-#include <stdarg.h>
-#include <stdio.h>
+#include "base/print.h"
+
 #include <string.h>
 
 void ws_note(struct ws_notes *notes, const char *format, ...)
@@ -10,7 +10,7 @@ void ws_note(struct ws_notes *notes, const char *format, ...)
     va_list args;
 
     va_start(args, format);
-    vsnprintf(text, sizeof text, format, args);
+    ws_vsnprintf(text, sizeof text, format, args);
     va_end(args);
 
     for (size_t i = 0; i < notes->count; i++)

@@ -34,10 +34,12 @@ static warpsim_status list_with_nvdisasm(struct ws_bytes code, uint32_t sm, stru
 {
     struct ws_key key = {0};
     const char *program;
+    warpsim_status status = ws_find_program("nvdisasm", arena, &program, &key, err);
 
-    if (ws_find_program("nvdisasm", arena, &program, &key, NULL) != WARPSIM_OK)
+    if (status == WARPSIM_EMISSING)
         return ws_fail(err, WARPSIM_EUNSUPPORTED,
                        "nvdisasm, from the CUDA toolkit, would be asked if it were on the PATH");
+    WS_TRY(status);
     ws_key_add(&key, &sm, sizeof sm);
     ws_key_add(&key, code.data, code.size);
     if (ws_cache_get(key, arena, listing))
@@ -45,7 +47,7 @@ static warpsim_status list_with_nvdisasm(struct ws_bytes code, uint32_t sm, stru
 
     struct ws_workspace space;
     WS_TRY(ws_workspace_open(&space, arena, err));
-    warpsim_status status = run_nvdisasm(&space, program, code, sm, listing, err);
+    status = run_nvdisasm(&space, program, code, sm, listing, err);
     ws_workspace_close(&space);
     if (status == WARPSIM_OK)
         ws_cache_put(key, listing, 1);

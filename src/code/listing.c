@@ -108,15 +108,15 @@ static warpsim_status load_listed(const struct ws_entry *entry, struct ws_kernel
 
 /* ---- Both kinds ---------------------------------------------------------------------------- */
 
-/* Faults in the code are reported when the kernel is loaded. */
+/* Faults in the code are reported when the kernel is loaded. 0: memory ran out. */
 static uint32_t count_registers(struct ws_text body)
 {
     struct ws_kernel kernel = {0};
-
-    ws_read_sass(body, 1, &kernel, NULL);
+    warpsim_status status = ws_read_sass(body, 1, &kernel, NULL);
     uint32_t used = ws_registers_used(&kernel) + UNNAMED_REGISTERS;
+
     ws_kernel_release(&kernel);
-    return WS_MIN(used, MOST_REGISTERS);
+    return status == WARPSIM_ENOMEM ? 0 : WS_MIN(used, MOST_REGISTERS);
 }
 
 static warpsim_status add_listed(warpsim_module *module, struct listed_kernel *listed,
@@ -129,7 +129,7 @@ static warpsim_status add_listed(warpsim_module *module, struct listed_kernel *l
         info->registers = count_registers(listed->body);
     info->image = ws_arena_printf(&module->arena, "sm_%u%s listing %s", listed->target.sm,
                                   listed->target.suffix, module->name);
-    if (!info->image)
+    if (!info->image || !info->registers)
         return ws_no_memory(err);
     return ws_catalog_add(module, &(struct ws_entry){*info, .load = load_listed, .source = listed},
                           err);
