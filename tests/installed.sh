@@ -1,32 +1,21 @@
 #!/bin/sh
-# For `make installcheck`: a program builds against the installed library with pkg-config alone,
-# both shared and static, and needs no profile files.
+# For `make installcheck`: examples/embed.c builds against the installed library with pkg-config
+# alone, both shared and static, and runs with no arguments and no files.
 # shellcheck disable=SC2046 # pkg-config prints several words
 set -eu
+example=$(readlink -f "$(dirname "$0")/../examples/embed.c")
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 cd "$scratch"
 libdir=$(pkg-config --variable=libdir warpsim)
 
-cat >user.c <<'END'
-#include <warpsim.h>
-
-int main(void)
-{
-    warpsim_arch *arch;
-    warpsim_module *module;
-
-    if (warpsim_arch_open("k80", &arch, NULL) || warpsim_module_example(arch, &module, NULL))
-        return 1;
-    return warpsim_arch_number(arch, "sms") != 13;
-}
-END
-
-$CC -std=c99 -Wall -Wpedantic -Werror user.c $(pkg-config --cflags --libs warpsim) -o shared
-LD_LIBRARY_PATH=$libdir ./shared
+$CC -std=c99 -Wall -Wpedantic -Werror "$example" $(pkg-config --cflags --libs warpsim) -o shared
+LD_LIBRARY_PATH=$libdir ./shared >shared.txt
+grep -q '^  256 threads: [0-9.]* us' shared.txt
+grep -q '^ 2048 threads: illegal' shared.txt
 
 if [ -f "$libdir/libwarpsim.a" ]; then
-    $CC user.c $(pkg-config --static --cflags --libs warpsim |
+    $CC "$example" $(pkg-config --static --cflags --libs warpsim |
         sed 's/-lwarpsim/-l:libwarpsim.a/') -o static
-    ./static
+    ./static | cmp - shared.txt
 fi
