@@ -67,3 +67,6 @@ include src/api/part.am
 include src/report/part.am
 include src/validate/part.am
 include src/cli/part.am
+include tests/api/part.am
+include python/part.am
+include examples/part.am

@@ -44,11 +44,16 @@ quietly() {
     die "this failed: $*"
 }
 
-install_packages() {
-    local need missing=() apt=(env DEBIAN_FRONTEND=noninteractive apt-get -y)
+missing_packages() {
+    local need
     for need in "${needs[@]}"; do
-        ${need#*: } >/dev/null 2>&1 || missing+=("${need%%:*}")
+        ${need#*: } >/dev/null 2>&1 || echo "${need%%:*}"
     done
+}
+
+install_packages() {
+    local missing apt=(env DEBIAN_FRONTEND=noninteractive apt-get -y)
+    mapfile -t missing < <(missing_packages)
     [ ${#missing[@]} -gt 0 ] || return 0
 
     command -v apt-get >/dev/null ||

@@ -1,0 +1,58 @@
+"""The build backend: Hatchling, with the C build before it and auditwheel after it."""
+
+import shutil
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+from typing import Any
+
+import hatchling.build
+from hatchling.builders.hooks.plugin.interface import BuildHookInterface
+from hatchling.builders.sdist import SdistBuilder
+from packaging.tags import platform_tags
+
+build_sdist = hatchling.build.build_sdist
+build_editable = hatchling.build.build_editable
+get_requires_for_build_editable = hatchling.build.get_requires_for_build_editable
+
+
+class NativeBuild(BuildHookInterface):  # type: ignore[type-arg]
+    """Builds the library and the command into the package's folder `native`."""
+
+    def initialize(self, version: str, build_data: dict[str, Any]) -> None:
+        self.scratch = tempfile.TemporaryDirectory(prefix="warpsim-")
+        source, native = Path(self.scratch.name, "source"), Path(self.scratch.name, "native")
+
+        # From a copy, since the checkout may be read-only or configured already.
+        for file in SdistBuilder(self.root).recurse_included_files():
+            copy = source / file.relative_path
+            copy.parent.mkdir(parents=True, exist_ok=True)
+            shutil.copy2(file.path, copy)
+        script = source / "python/backend/build_native.sh"
+        if subprocess.run(["bash", script, native], check=False).returncode:
+            sys.exit("warpsim: the C library could not be built; the cause is above")
+
+        if version == "editable":
+            shutil.copytree(native, Path(self.root, "python/warpsim/native"), dirs_exist_ok=True)
+        else:
+            build_data["force_include"][str(native)] = "warpsim/native"
+            build_data["pure_python"] = False
+            this_machine = next(tag for tag in platform_tags() if tag.startswith("linux_"))
+            build_data["tag"] = f"py3-none-{this_machine}"
+
+
+def build_wheel(
+    wheel_directory: str,
+    config_settings: dict[str, Any] | None = None,
+    metadata_directory: str | None = None,
+) -> str:
+    """auditwheel adds cJSON and the other libraries, and tags the wheel for where it can run."""
+    with tempfile.TemporaryDirectory(prefix="warpsim-") as scratch:
+        plain = Path(scratch, hatchling.build.build_wheel(scratch, config_settings))
+        repaired = Path(scratch, "repaired")
+        command = [sys.executable, "-m", "auditwheel", "repair", "-w", str(repaired), str(plain)]
+        subprocess.run(command, check=True)
+        (wheel,) = repaired.glob("*.whl")
+        shutil.copy(wheel, wheel_directory)
+        return wheel.name

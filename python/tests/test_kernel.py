@@ -1,0 +1,191 @@
+import dataclasses
+import json
+import pickle
+import re
+import subprocess
+import sys
+import threading
+import time
+
+import numpy as np
+import pytest
+from support import FEATURES, FIXTURES, ROOT, STREAM, N, saxpy_launch
+
+import warpsim
+from warpsim import Arch, Buffer, Kernel, Launch, Source
+
+
+@pytest.fixture(scope="module")
+def saxpy():
+    return Kernel(STREAM, "h100", "saxpy")
+
+
+def test_a_prediction_is_the_commands(saxpy):
+    args = [f"--arg={value}" for value in saxpy_launch().args]
+    launch = ["--kernel=saxpy", "--arch=h100", "--grid=4096", "--block=256", *args]
+    command = [sys.executable, "-m", "warpsim", STREAM, *launch, "--json"]
+    printed = json.loads(subprocess.check_output(command))
+
+    ours = dataclasses.asdict(saxpy.predict(saxpy_launch()))
+    assert ours["time_us"] == pytest.approx(printed["time_us"], rel=0.01)
+    assert ours["range_us"] == pytest.approx(printed["range_us"], rel=0.05)
+    assert ours["counters"] == pytest.approx(printed["counters"], abs=1)
+    assert ours["cycles"] == pytest.approx(printed["cycles"], rel=0.01)
+    assert ours["bottleneck"] == printed["bottleneck"]
+    assert ours["registers"] == printed["registers"] == saxpy.registers
+    assert ours["waves"] == pytest.approx(4096 / (132 * 8))
+    assert ours["occupancy"]["achieved"] == pytest.approx(
+        printed["occupancy"]["achieved"], abs=0.01
+    )
+
+
+def test_occupancy_needs_no_arguments(saxpy):
+    # 228 KB hold two blocks of 100 KB.
+    expected = warpsim.Occupancy(2, 16, 0.25, None, ("shared",))
+    assert saxpy.occupancy(Launch(block=256, shared=100 << 10)) == expected
+
+
+def test_numpy_python_and_text_arguments_agree(saxpy):
+    x = np.zeros(N, np.float32)
+    spellings = [
+        [np.int32(N), np.float32(2), x, x.reshape(1024, 1024).T],
+        [N, 2.0, x.view(np.complex64), x.astype(">f4")],
+        [N.to_bytes(4, "little"), "f32:2", f"f32[{N}]:zero", np.zeros(2 * N, np.float32)[::2]],
+    ]
+    first, *others = (saxpy.predict(Launch(np.int64(4096), (256,), args)) for args in spellings)
+    assert first.counters["global_load_sectors"] == 2 * N * 4 / 32
+    assert others == [first, first]
+
+
+@pytest.mark.parametrize(("stride", "sectors"), [(0, 1), (1, 4), (8, 32)])
+def test_an_arrays_contents_steer_addresses(stride, sectors):
+    index = np.arange(32, dtype=">i4") * stride
+    launch = Launch(1, 32, [index.astype(">i4"), Buffer("f32", 256), Buffer("f32", 32)])
+    counters = Kernel(STREAM.read_bytes(), "h100", "gather").predict(launch).counters
+    assert counters["global_load_sectors"] == 4 + sectors
+
+
+def test_structs_null_pointers_and_empty_arrays():
+    tiled = Kernel(FEATURES, "h100", "tiled")
+    assert (tiled.param_bytes, tiled.static_shared_bytes) == ((8, 1, 16), 1024)
+    pair = np.zeros((), np.dtype([("count", "i4"), ("data", "u8")], align=True))[()]
+    for pointer in (None, np.zeros(0, np.float32)):
+        prediction = tiled.predict(Launch(1, 128, [pointer, True, pair]))
+        assert any("outside" in assumption for assumption in prediction.assumptions)
+
+
+def test_symbols_reach_the_kernel():
+    lookup = Kernel(FEATURES, "h100", "lookup")
+    lookup.predict(Launch(1, 32, ["i32[32]:zero"], symbols={"weights": np.ones(4, np.int32)}))
+    with pytest.raises(warpsim.InputError, match="weights takes 16 bytes"):
+        lookup.predict(Launch(1, 32, ["i32[32]:zero"], symbols={"weights": np.ones(5, np.int32)}))
+
+
+def test_options_reach_the_library(saxpy):
+    warm = saxpy.predict(saxpy_launch())
+    cold = saxpy.predict(saxpy_launch(cache="cold", explain=True))
+    assert warm.counters["dram_read_bytes"] == 0
+    assert cold.counters["dram_read_bytes"] == pytest.approx(2 * 4 * N, rel=0.01)
+    assert not warm.stalls
+    assert sum(cold.stalls.values()) == pytest.approx(1)
+    for option in ({"carveout": 0}, {"prefer": "l1"}):
+        assert saxpy.occupancy(Launch(block=32, shared=8192, **option)).blocks_per_sm == 1
+
+
+def test_the_enums_are_the_headers():
+    header = re.sub(r"/\*.*?\*/", "", (ROOT / "include/warpsim.h").read_text(), flags=re.DOTALL)
+
+    def members(enum):
+        return re.findall(r"WARPSIM_(\w+)", re.search(rf"{{([^{{]*)}} {enum};", header)[1])
+
+    for module, enum in (
+        (warpsim.launch, "warpsim_option"),
+        (warpsim.prediction, "warpsim_metric"),
+    ):
+        names = [name.removeprefix("OPT_") for name in members(enum)]
+        ours = {k[1:]: v for k, v in vars(module).items() if k.isupper() and isinstance(v, int)}
+        assert len(ours) >= 7
+        assert ours == {name: names.index(name) for name in ours}
+
+
+def test_a_template_instance_by_name():
+    assert "IfE" in Kernel(FEATURES, "h100", "divide<float>").name
+    assert "IiE" in Kernel(FEATURES, "h100", "demo::divide< int >").name
+    with pytest.raises(warpsim.InputError, match=r"demo::divide<int>\(int\*, int\)"):
+        Kernel(FEATURES, "h100", "divide<double>")
+
+
+def test_a_profile_is_overridden_and_pickled():
+    arch = pickle.loads(pickle.dumps(Arch("RTX 2080 Ti", {"sms": 34})))
+    assert (arch["sms"], arch.sm, arch["chip"]) == (34, 75, "tu102")
+    assert "h100" in warpsim.archs()
+    with pytest.raises(KeyError):
+        arch["no.such"]
+
+
+def test_a_device_without_a_profile_is_warned_of():
+    assert Arch.for_device("NVIDIA H200", 90).name == "h200"
+    with pytest.warns(UserWarning, match="no profile of NVIDIA L4"):
+        assert Arch.for_device("NVIDIA L4", 89).name == "ad102"
+
+
+@pytest.mark.parametrize(
+    ("launch", "error", "words"),
+    [
+        (saxpy_launch(2048), warpsim.LaunchError, "1024"),
+        (Launch(1, 32), warpsim.InputError, "parameter 1"),
+        (Launch(1, 32, [np.int64(1)]), warpsim.InputError, "4 bytes"),
+        (Launch(1, 32, [1, [2.0]]), warpsim.InputError, "argument 2: a list"),
+        (Launch(1, 32, ["i32:1\0"]), warpsim.InputError, "NUL"),
+        (Launch(1, 32, [np.array([None])]), warpsim.InputError, "objects"),
+        (Launch(-1, 32), warpsim.UsageError, "grid"),
+        (Launch(N / 256, 256), warpsim.UsageError, "whole numbers"),
+        (Launch(1, (1, 1, 1, 1)), warpsim.UsageError, "one to three"),
+        (Launch(cache="hot"), warpsim.UsageError, "warm, cold"),
+    ],
+)
+def test_a_bad_launch_names_its_cause(saxpy, launch, error, words):
+    with pytest.raises(error, match=words):
+        saxpy.predict(launch)
+
+
+def test_bad_code_names_its_cause(monkeypatch, tmp_path):
+    with pytest.raises(warpsim.InputError, match="rtx2080ti"):
+        Kernel(STREAM, "rtx2080tu")
+    with pytest.raises(warpsim.UsageError, match="warpsim.Source"):
+        Kernel("__global__ void k() {}", "h100")
+    listed = Kernel(FIXTURES / "features.cuobjdump.sass", "h100", "choose")
+    with pytest.raises(warpsim.UnsupportedError, match="jump table"):
+        listed.predict(Launch(1, 32, ["f32[32]", "i32:1"]))
+    monkeypatch.setenv("PATH", str(tmp_path))
+    with pytest.raises(warpsim.MissingToolkitError, match="nvcc"):
+        Kernel(Source("__global__ void k() {}"), "h100")
+
+
+@pytest.mark.nvcc
+def test_source_is_compiled_with_its_macros():
+    source = Source("""
+        #if !FLAG
+        #error no flag
+        #endif
+        __global__ void k(int *out) { __shared__ int s[SIZE]; s[out[0]] = 1; out[0] = s[out[1]]; }
+    """)
+    assert Kernel(source, "t4", defines={"SIZE": 100, "FLAG": True}).static_shared_bytes == 400
+    with pytest.raises(warpsim.CompileError, match="no flag"):
+        Kernel(source, "t4", defines={"SIZE": 100, "FLAG": False})
+
+
+def test_other_threads_run_during_a_prediction(saxpy):
+    worker = threading.Thread(target=saxpy.predict, args=[saxpy_launch(exact=True)])
+    seen = set()
+    interval = sys.getswitchinterval()
+    sys.setswitchinterval(1000)  # so the worker yields only where it releases the GIL itself
+    try:
+        worker.start()
+        while frame := sys._current_frames().get(worker.ident):
+            seen.add(getattr(frame.f_locals.get("function"), "__name__", None))
+            time.sleep(0.0001)
+    finally:
+        sys.setswitchinterval(interval)
+        worker.join()
+    assert "warpsim_predict" in seen

@@ -1,0 +1,49 @@
+"""How long a CUDA launch takes on a named GPU, and why, with no GPU.
+
+    kernel = warpsim.Kernel("saxpy.cubin", "h100")
+    prediction = kernel.predict(warpsim.Launch(grid=4096, block=256, args=[n, 2.0, x, y]))
+    print(prediction.time_us, prediction.bottleneck)
+
+The adapters are the modules warpsim.kernel_tuner and warpsim.triton.
+"""
+
+from . import _library
+from .arch import Arch, archs
+from .errors import (
+    BudgetError,
+    CompileError,
+    Error,
+    InputError,
+    LaunchError,
+    MissingToolkitError,
+    UnsupportedError,
+    UsageError,
+)
+from .kernel import Kernel, Source
+from .launch import Buffer, Launch
+from .prediction import Occupancy, Prediction
+from .ranking import Row
+from .sweeps import sweep
+
+__version__: str = _library.lib.warpsim_version().decode()
+
+__all__ = [
+    "Arch",
+    "BudgetError",
+    "Buffer",
+    "CompileError",
+    "Error",
+    "InputError",
+    "Kernel",
+    "Launch",
+    "LaunchError",
+    "MissingToolkitError",
+    "Occupancy",
+    "Prediction",
+    "Row",
+    "Source",
+    "UnsupportedError",
+    "UsageError",
+    "archs",
+    "sweep",
+]

@@ -1,0 +1,3 @@
+from warpsim_command import main
+
+main()

@@ -1,0 +1,35 @@
+"""The tensors that tuners pass, PyTorch's above all, as arguments. Nothing here imports PyTorch."""
+
+from typing import Any
+
+import numpy as np
+
+from .launch import Argument, Buffer, element_type
+
+# Whole numbers steer addresses and loops, so tensors of them are fetched, up to this size.
+_MOST_BYTES_FETCHED = 256 << 20
+
+_REALS = {"float16": "f16", "bfloat16": "bf16", "float32": "f32", "float64": "f64"}
+
+
+def as_argument(value: Any) -> Argument:
+    """A tensor as an array or a Buffer, and anything else as it is."""
+    if hasattr(value, "untyped_storage"):
+        return _from_torch(value)
+    if hasattr(value, "__cuda_array_interface__") and hasattr(value, "get"):  # CuPy, PyCUDA
+        if value.dtype.kind == "f" or value.nbytes > _MOST_BYTES_FETCHED:
+            return Buffer(element_type(value.dtype), value.size)
+        return np.asarray(value.get())
+    return value  # type: ignore[no-any-return]
+
+
+def _from_torch(tensor: Any) -> Argument:
+    # A view may have gaps, so the kernel can reach to the end of its storage.
+    width = tensor.element_size()
+    count = tensor.untyped_storage().nbytes() // width - tensor.storage_offset()
+    name = str(tensor.dtype).removeprefix("torch.")
+    if not name.startswith(("int", "uint", "bool")):
+        return Buffer(_REALS[name], count) if name in _REALS else Buffer("u8", count * width)
+    if tensor.is_meta or count * width > _MOST_BYTES_FETCHED:
+        return Buffer(element_type(np.dtype(name)), count)
+    return np.asarray(tensor.as_strided((count,), (1,)).cpu())

@@ -1,0 +1,154 @@
+"""Launches, and their arguments as Python has them."""
+
+import operator
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Literal, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ._library import Handle, call, lib, to_c
+from .errors import InputError, UsageError
+
+# warpsim_option
+_SHARED_BYTES, _COLD_CACHE, _EXACT, _BUDGET, _CARVEOUT, _CACHE_CONFIG, _EXPLAIN = range(7)
+
+
+@dataclass(frozen=True)
+class Buffer:
+    """A pointer to `count` elements of `type` ("f32") whose contents are not given."""
+
+    type: str
+    count: int
+
+    def __str__(self) -> str:
+        return f"{self.type}[{self.count}]"
+
+
+Value: TypeAlias = NDArray[Any] | np.generic | Buffer | str | bytes
+Argument: TypeAlias = Value | int | float | None
+Dims: TypeAlias = int | Sequence[int]
+
+
+@dataclass(frozen=True, eq=False)
+class Launch:
+    """What a kernel is launched with. Arrays are borrowed, and never written."""
+
+    grid: Dims = 1
+    block: Dims = 1
+    args: Sequence[Argument] = ()
+    shared: int = 0
+    """Bytes of dynamic shared memory."""
+    symbols: Mapping[str, Value] = field(default_factory=dict)
+    """The contents of __constant__ and __device__ variables."""
+    cache: Literal["warm", "cold"] = "warm"
+    carveout: int | None = None
+    """The preferred share of shared memory, in percent."""
+    prefer: Literal["none", "shared", "l1", "equal"] = "none"
+    """As cudaFuncSetCacheConfig."""
+    budget: int = 0
+    """The most warp instructions to run; 0 is the default."""
+    exact: bool = False
+    explain: bool = False
+    """Also gather the stall reasons."""
+
+
+def element_type(dtype: np.dtype[Any]) -> str:
+    """warpsim's name for a NumPy type. Complex numbers count as pairs, and the rest as bytes."""
+    if dtype.name == "bfloat16":
+        return "bf16"
+    if dtype.kind in "iuf" and dtype.itemsize <= 8:
+        return f"{dtype.kind}{8 * dtype.itemsize}"
+    if dtype.hasobject:
+        raise InputError("an array of Python objects cannot be a kernel's argument")
+    return f"f{4 * dtype.itemsize}" if dtype.kind == "c" else "u8"
+
+
+def element_bytes(type_name: str) -> int:
+    return int(type_name.lstrip("biuf")) // 8
+
+
+def make_handle(launch: Launch) -> Handle:
+    handle = Handle("launch", lib.warpsim_launch_new)
+    lib.warpsim_launch_set_grid(handle, *_dims("grid", launch.grid))
+    lib.warpsim_launch_set_block(handle, *_dims("block", launch.block))
+    for option, value in (
+        (_SHARED_BYTES, _count("shared", launch.shared)),
+        (_COLD_CACHE, _choice("cache", launch.cache, ("warm", "cold"))),
+        (_EXACT, bool(launch.exact)),
+        (_BUDGET, _count("budget", launch.budget)),
+        (_CARVEOUT, -1 if launch.carveout is None else _count("carveout", launch.carveout)),
+        (_CACHE_CONFIG, _choice("prefer", launch.prefer, ("none", "shared", "l1", "equal"))),
+        (_EXPLAIN, bool(launch.explain)),
+    ):
+        call(lib.warpsim_launch_set, handle, option, value)
+
+    if isinstance(launch.args, (str, np.ndarray)):
+        raise UsageError("args is a list, with one item for each of the kernel's parameters")
+    for position, argument in enumerate(launch.args, 1):
+        try:
+            _add_argument(handle, argument)
+        except InputError as error:
+            raise InputError(f"argument {position}: {error}") from None
+    for symbol, contents in launch.symbols.items():
+        _set_symbol(handle, symbol, contents)
+    return handle
+
+
+def _count(what: str, value: Any) -> int:
+    if not isinstance(value, (int, np.integer)) or not 0 <= value < 2**63:
+        raise UsageError(f"{what} takes whole numbers from 0 to 2**63 - 1, not {value!r}")
+    return operator.index(value)
+
+
+def _dims(what: str, dims: Dims) -> list[int]:
+    sizes = list(dims) if isinstance(dims, (Sequence, np.ndarray)) else [dims]
+    if not 1 <= len(sizes) <= 3:
+        raise UsageError(f"{what} takes one to three numbers, not {dims!r}")
+    return [_count(what, size) for size in sizes] + [1] * (3 - len(sizes))
+
+
+def _choice(what: str, word: str, words: tuple[str, ...]) -> int:
+    if word not in words:
+        raise UsageError(f"{what} is one of {', '.join(words)}, not {word!r}")
+    return words.index(word)
+
+
+def _flat(value: NDArray[Any] | np.generic) -> NDArray[Any]:
+    """As it would lie on the GPU. A contiguous array, in C's order or Fortran's, is not copied."""
+    array = np.asarray(value)
+    return array.astype(array.dtype.newbyteorder("="), copy=False).ravel(order="A")
+
+
+def _add_argument(handle: Handle, argument: Argument) -> None:
+    if isinstance(argument, np.ndarray):
+        array, name = _flat(argument), element_type(argument.dtype)
+        handle.borrowed.append(array)
+        count = array.nbytes // element_bytes(name)
+        call(lib.warpsim_launch_add_buffer, handle, to_c(name), count, array.ctypes.data)
+    elif isinstance(argument, (str, Buffer)):
+        call(lib.warpsim_launch_add_arg, handle, to_c(str(argument)))
+    elif isinstance(argument, (np.generic, bytes)):
+        data = argument if isinstance(argument, bytes) else argument.tobytes()
+        call(lib.warpsim_launch_add_bytes, handle, data, len(data))
+    elif isinstance(argument, (int, float)):
+        number = argument if isinstance(argument, float) else int(argument)
+        call(lib.warpsim_launch_add_arg, handle, to_c(repr(number)))
+    elif argument is None:
+        call(lib.warpsim_launch_add_arg, handle, b"u64:0")
+    else:
+        raise InputError(
+            f"a {type(argument).__name__} cannot be passed; "
+            "give a number, a NumPy array or scalar, or a warpsim.Buffer"
+        )
+
+
+def _set_symbol(handle: Handle, symbol: str, contents: Value) -> None:
+    if isinstance(contents, (str, Buffer)):
+        call(lib.warpsim_launch_set_symbol, handle, to_c(symbol), to_c(str(contents)))
+    elif isinstance(contents, (np.ndarray, np.generic, bytes)):
+        data = contents if isinstance(contents, bytes) else _flat(contents).tobytes()
+        call(lib.warpsim_launch_set_symbol_bytes, handle, to_c(symbol), data, len(data))
+    else:
+        raise InputError(f"{symbol} needs a value that has a type, such as numpy.float32(1)")
