@@ -2,8 +2,9 @@
 ACLOCAL_AMFLAGS = -I build-aux/m4
 AM_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir)/include -I$(srcdir)/src -I$(builddir)/src $(DEPS_CFLAGS) \
 	$(CHECK_CFLAGS) -I$(srcdir)/tests
-# No contraction, so that every processor gives the same answers.
-AM_CFLAGS = -std=gnu11 -pthread -ffp-contract=off -fno-semantic-interposition \
+# No contraction, so that every processor gives the same answers. Square roots become vector code
+# only where they need not set errno.
+AM_CFLAGS = -std=gnu11 -pthread -ffp-contract=off -fno-math-errno -fno-semantic-interposition \
 	-Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes $(WERROR)
 
 include_HEADERS = include/warpsim.h

@@ -59,6 +59,7 @@ enum ws_select {
     WS_SELECT_B1,
     WS_SELECT_B2,
     WS_SELECT_B3,
+    WS_SELECT_LO_HI, /* a pair of floats, swapped */
     WS_SELECT_OTHER
 };
 

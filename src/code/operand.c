@@ -43,7 +43,7 @@ static const struct {
     {"B0", WS_SELECT_B0},       {"B1", WS_SELECT_B1},       {"B2", WS_SELECT_B2},
     {"B3", WS_SELECT_B3},       {"H1_H0", WS_SELECT_ALL},   {"F32x2", WS_SELECT_ALL},
     {"HI_LO", WS_SELECT_ALL},   {"ROW", WS_SELECT_ALL},     {"COL", WS_SELECT_ALL},
-    {"64", WS_SELECT_ALL},
+    {"64", WS_SELECT_ALL},      {"LO_HI", WS_SELECT_LO_HI},
 };
 
 static const struct register_file {

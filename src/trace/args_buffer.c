@@ -121,25 +121,24 @@ void ws_buffer_read(const struct ws_buffer *buffer, uint64_t offset, void *out, 
         memset((uint8_t *)out + filled, 0, size - filled);
 }
 
-/* Integers of up to 32 bits: element `part` of each word, joined to those before it. */
+/* Element `part` of each word, for integers of up to 32 bits, in its place in the word. */
 WS_INLINE void compute_integers(const struct ws_buffer *buffer, const ws_vector *indices,
                                 unsigned part, ws_vector *out)
 {
     uint64_t seed = buffer->seed;
-    uint32_t integer = (uint32_t)buffer->integer, bits = 8U * buffer->type->bytes;
-    uint32_t parts = 32 / bits, kept = UINT32_MAX >> (32 - bits), shift = part * bits;
+    uint32_t bytes = buffer->type->bytes, parts = WORD_BYTES >> __builtin_ctz(bytes);
+    uint32_t kept = UINT32_MAX >> (32 - 8 * bytes), shift = 8 * bytes * part;
+    uint32_t integer = (uint32_t)buffer->integer;
+    uint32_t start = buffer->fill == WS_FILL_SAME ? integer : 0, step = integer - start;
 
     if (buffer->fill == WS_FILL_RANDOM) {
         WS_EACH_LANE (i)
-            out->lane[i] |=
+            out->lane[i] =
                 random_integer(random_word(seed, indices->lane[i] * parts + part), integer)
                 << shift;
-    } else if (buffer->fill == WS_FILL_IOTA) {
-        WS_EACH_LANE (i)
-            out->lane[i] |= ((indices->lane[i] * parts + part) * integer & kept) << shift;
     } else {
         WS_EACH_LANE (i)
-            out->lane[i] |= integer << shift;
+            out->lane[i] = ((start + (indices->lane[i] * parts + part) * step) & kept) << shift;
     }
 }
 
@@ -162,9 +161,14 @@ WS_INLINE bool compute_words(const struct ws_buffer *buffer, const ws_vector *in
     }
     if (buffer->fill == WS_FILL_RANDOM && buffer->integer > UINT32_MAX)
         return false;
-    *out = (ws_vector){{0}};
-    for (unsigned part = 0; part * bytes < WORD_BYTES; part++)
-        compute_integers(buffer, indices, part, out);
+    compute_integers(buffer, indices, 0, out);
+    for (unsigned part = 1; part * bytes < WORD_BYTES; part++) {
+        ws_vector more;
+
+        compute_integers(buffer, indices, part, &more);
+        WS_EACH_LANE (i)
+            out->lane[i] |= more.lane[i];
+    }
     return true;
 }
 

@@ -11,7 +11,8 @@ enum {
     LINE_WORDS = WS_LINE_BYTES / WORD_BYTES, /* also L1's banks */
     PART_LINES = 2 * WS_LANES,               /* a misaligned lane can span two */
     MAX_LINES = 8 * WS_LANES,                /* 32 bytes a lane of local memory */
-    TABLE_BITS = 8
+    TABLE_BITS = 8,
+    FEW_RUNS = 8
 };
 
 /* A request goes in one or more parts, each of which lists its own lines. */
@@ -31,10 +32,10 @@ struct part {
 /* Where the line is in the table, or would go. */
 WS_INLINE uint8_t *probe(const struct part *part, uint64_t number)
 {
-    uint8_t at = (uint8_t)(number * UINT64_C(0x9e3779b97f4a7c15) >> (64 - TABLE_BITS));
+    unsigned at = (unsigned)(number * UINT64_C(0x9e3779b97f4a7c15) >> (64 - TABLE_BITS));
 
     while (part->table[at] && part->lines[part->table[at] - 1].number != number)
-        at++;
+        at = (at + 1) % (1U << TABLE_BITS);
     return &part->table[at];
 }
 
@@ -103,6 +104,30 @@ WS_INLINE void add_lanes(struct part *part, const uint64_t addresses[WS_LANES], 
     }
 }
 
+/* Strides need no table: lines only rise. False, with nothing added, if they do not, or if a lane
+ * spans two. */
+WS_INLINE bool add_rising_lanes(struct part *part, const uint64_t addresses[WS_LANES],
+                                uint32_t lanes, unsigned bytes)
+{
+    uint32_t lane_words = bit_span(0, (bytes - 1) / WORD_BYTES), words = 0;
+    uint64_t last = addresses[__builtin_ctz(lanes)] / WS_LINE_BYTES;
+    unsigned index = 0;
+
+    WS_EACH_BIT (i, lanes) {
+        uint64_t number = addresses[i] / WS_LINE_BYTES;
+
+        if (number < last || addresses[i] & (bytes - 1))
+            return false;
+        index += number != last;
+        words = (number == last ? words : 0) | lane_words << addresses[i] / WORD_BYTES % LINE_WORDS;
+        part->lines[index] = (struct ws_line){.number = number};
+        part->words[index] = words;
+        last = number;
+    }
+    part->count = index + 1;
+    return true;
+}
+
 /* A bit for each sector that has any of these words. */
 WS_INLINE uint8_t sectors_of(uint32_t words)
 {
@@ -148,18 +173,24 @@ static void find_gaps(const struct part *part, const uint64_t addresses[WS_LANES
 WS_INLINE void add_part(struct request *request, const uint64_t addresses[WS_LANES], uint32_t lanes,
                         uint32_t followers, unsigned bytes, enum ws_access_kind kind)
 {
-    uint8_t table[1 << TABLE_BITS] = {0};
+    uint8_t table[1 << TABLE_BITS];
     struct part part = {request->lines + request->count, request->words + request->count, 0, table};
+    bool atomic = kind == WS_ACCESS_ATOMIC || kind == WS_ACCESS_REDUCTION;
+    bool gaps = kind == WS_ACCESS_STORE && bytes < WORD_BYTES;
+    bool strided = __builtin_popcount(lanes & ~followers) > FEW_RUNS;
 
-    add_lanes(&part, addresses, lanes, followers, bytes);
+    if (atomic || gaps || !strided || !add_rising_lanes(&part, addresses, lanes, bytes)) {
+        memset(table, 0, sizeof table);
+        add_lanes(&part, addresses, lanes, followers, bytes);
+    }
     for (unsigned i = 0; i < part.count; i++) {
         part.lines[i].sectors = sectors_of(part.words[i]);
         if (kind == WS_ACCESS_STORE)
             part.lines[i].partial = part.lines[i].sectors & sectors_of(~part.words[i]);
     }
-    if (kind == WS_ACCESS_STORE && bytes < WORD_BYTES)
+    if (gaps)
         find_gaps(&part, addresses, lanes, bytes);
-    if (kind == WS_ACCESS_ATOMIC || kind == WS_ACCESS_REDUCTION)
+    if (atomic)
         count_atomics(&part, addresses, lanes);
     request->count += part.count;
 }
@@ -178,20 +209,28 @@ static void widen_to_segments(struct request *request)
 /* A pass reads one word from each bank, whichever lines they are in. */
 WS_INLINE void finish(const struct request *request, struct ws_access *access)
 {
-    uint32_t on_bank[LINE_WORDS] = {0}, most = 0, words = 0, sectors = 0;
+    enum { HALF = LINE_WORDS / 2 };
+    static const uint16_t bits[HALF] = {WS_EIGHT_BITS(0), WS_EIGHT_BITS(8)};
+    uint16_t low_banks[HALF] = {0}, high_banks[HALF] = {0}, most = 0; /* a vector register each */
+    uint32_t words = 0, sectors = 0;
 
     for (unsigned i = 0; i < request->count; i++) {
         sectors += (unsigned)__builtin_popcount(request->lines[i].sectors);
         words += (unsigned)__builtin_popcount(request->words[i]);
-        for (unsigned bank = 0; bank < LINE_WORDS; bank++)
-            on_bank[bank] += ws_lane_in(request->words[i], bank);
+        for (unsigned bank = 0; bank < HALF; bank++) {
+            low_banks[bank] += ((uint16_t)request->words[i] & bits[bank]) != 0;
+            high_banks[bank] += ((uint16_t)(request->words[i] >> HALF) & bits[bank]) != 0;
+        }
     }
-    for (unsigned bank = 0; bank < LINE_WORDS; bank++)
-        most = WS_MAX(most, on_bank[bank]);
+    for (unsigned bank = 0; bank < HALF; bank++) {
+        uint16_t fuller = WS_MAX(low_banks[bank], high_banks[bank]);
+
+        most = WS_MAX(most, fuller);
+    }
     access->line_count = (uint16_t)request->count;
     access->sector_count = (uint16_t)sectors;
     access->buffer = (uint32_t)(access->lines[0].number * WS_LINE_BYTES >> WS_BUFFER_SHIFT);
-    access->wavefronts = (uint16_t)most;
+    access->wavefronts = most;
     access->ideal_wavefronts = (uint16_t)((words + LINE_WORDS - 1) / LINE_WORDS);
 }
 

@@ -119,8 +119,10 @@ END_TEST
 
 START_TEST(a_description_brings_its_own_arguments)
 {
+    static const char *const defaults[] = {"i32:9", "f32:0", "f64:0", "f32[8]", "{i32:1,u64:0}"};
+
     SET_UP(NULL);
-    kernel.default_args = (const char *[]){"i32:9", "f32:0", "f64:0", "f32[8]", "{i32:1,u64:0}"};
+    kernel.default_args = defaults;
     bind_launch();
     ck_assert_uint_eq(pair_at(0, 0x210), 9);
     ck_assert_uint_eq(bound.buffers[0].info.bytes, 32);
@@ -191,7 +193,7 @@ START_TEST(a_copy_outlives_its_original)
 {
     static const int16_t borrowed[] = {10, 20, 30};
     warpsim_launch *copy;
-    int16_t got;
+    int16_t got = 0;
 
     SET_UP("i32:1");
     warpsim_launch_set_grid(launch, 4, 5, 6);

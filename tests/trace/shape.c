@@ -95,13 +95,15 @@ START_TEST(atomics_count_their_lanes_and_repeats)
 }
 END_TEST
 
-/* Mostly runs and repeats of neighbours, with jumps within a few lines. */
+/* Strides, or runs and repeats of neighbours with jumps between them. */
 static uint32_t random_offsets(uint64_t seed, unsigned bytes, unsigned span, uint32_t *offsets)
 {
     for (unsigned i = 0; i < WS_LANES; i++) {
         uint64_t dice = ws_hash(seed * WS_LANES + i);
 
-        if (i == 0 || dice % 16 < seed % 17)
+        if (seed % 5 == 0)
+            offsets[i] = i * (uint32_t)(seed % 11) * bytes % span;
+        else if (i == 0 || dice % 16 < seed % 17)
             offsets[i] = (uint32_t)(dice >> 8) % span / bytes * bytes;
         else
             offsets[i] = (offsets[i - 1] + (dice >> 4 & 7 ? bytes : 0)) % span;

@@ -124,14 +124,15 @@ static struct ws_source bind_source(const struct ws_plan *plan, const struct ws_
 
 static struct ws_flag bind_flag(const struct ws_operand *operand)
 {
-    uint32_t first = is_uniform(operand) ? FIRST_UNIFORM_FLAG : 0;
-    uint32_t flip = ws_all_if(operand->flags & WS_INVERTED);
+    struct ws_flag flag = {.index = is_uniform(operand) ? FIRST_UNIFORM_FLAG : 0,
+                           .uniform = is_uniform(operand)};
 
-    if (operand->kind == WS_OPERAND_ALL_PREDS || operand->kind == WS_OPERAND_NONE)
-        return (struct ws_flag){.index = first};
-    if (operand->reg == WS_TRUE_PRED)
-        return (struct ws_flag){.index = first + WS_TRUE_PRED, .flip = ~flip};
-    return (struct ws_flag){first + operand->reg, UINT32_MAX, flip};
+    if (operand->kind != WS_OPERAND_PRED && operand->kind != WS_OPERAND_UPRED)
+        return flag;
+    flag.index += operand->reg;
+    flag.keep = ws_all_if(operand->reg != WS_TRUE_PRED);
+    flag.flip = ws_all_if(operand->flags & WS_INVERTED) ^ ~flag.keep;
+    return flag;
 }
 
 const struct ws_lane_op *ws_lanes_bind(const struct ws_insn *insn, const struct ws_binding *binding)

@@ -146,30 +146,35 @@ ws_runner *ws_plan_reduce(struct ws_plan *plan)
     return WS_HAS(plan, F32) ? NULL : run_reduce;
 }
 
+/* The predicate marks the lanes whose own value differs; with `mode` set, it adds to them. */
 WS_RUNNER(run_first_lane)
 {
-    const struct ws_op *op = ws_op_of(base);
+    if (!lanes)
+        return;
 
-    if (lanes)
-        ws_write_same(op, registers, 0, lanes,
-                      ws_read(ws_reader_of(&op->lows[0], registers), __builtin_ctz(lanes)));
+    const struct ws_op *op = ws_op_of(base);
+    struct ws_reader from = ws_reader_of(&op->lows[0], registers);
+    uint32_t value = ws_read(from, (unsigned)__builtin_ctz(lanes));
+    uint32_t differ = op->how.mode ? registers->predicates[op->flags_out[0].index] : 0;
+
+    WS_EACH_LANE (i)
+        differ |= ws_lane_if(ws_read(from, i) != value, i);
+    ws_write_same(op, registers, 0, lanes, value);
+    ws_write_flag(op, registers, 0, lanes, differ);
 }
 
 ws_runner *ws_plan_first_lane(struct ws_plan *plan)
 {
-    return ws_plan_writes_flags(plan) ? NULL : run_first_lane;
+    plan->how.mode = WS_HAS(plan, OR);
+    return run_first_lane;
 }
 
 WS_RUNNER(run_elect)
 {
-    const struct ws_op *op = ws_op_of(base);
-    uint32_t *flag = &registers->predicates[op->flags_out[0].index];
-
     if (!lanes)
         return;
-    ws_write_same(op, registers, 0, lanes, (uint32_t)__builtin_ctz(lanes));
-    /* The lane's number is uniform, but the predicate is each lane's own. */
-    *flag ^= (*flag ^ (lanes & -lanes)) & lanes & op->flags_out[0].keep;
+    ws_write_same(ws_op_of(base), registers, 0, lanes, (uint32_t)__builtin_ctz(lanes));
+    ws_write_flag(ws_op_of(base), registers, 0, lanes, lanes & -lanes);
 }
 
 ws_runner *ws_plan_elect(struct ws_plan *plan)

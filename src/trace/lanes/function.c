@@ -43,6 +43,16 @@ WS_REAL_OP(invert, WS_GIVES_WORD)
     return ws_float_result(true, 1 / ws_float(ws_flush(true, in.a)));
 }
 
+/* `mode` asks for 1 over it. */
+WS_REAL_OP(root, WS_GIVES_WORD)
+{
+    double value = sqrt((double)ws_float(ws_flush(true, in.a)));
+    uint32_t bits =
+        ws_pick(how->mode, ws_float_bits((float)(1 / value)), ws_float_bits((float)value));
+
+    return ws_float_result(true, ws_float(bits));
+}
+
 static uint64_t apply_to_half(const struct ws_how *how, struct ws_in in, unsigned half)
 {
     double value = functions[how->mode].function(ws_real_operand(how, in, 0, half));
@@ -97,6 +107,10 @@ ws_runner *ws_plan_function(struct ws_plan *plan)
     how->flush = !WS_HAS(plan, TANH);
     if (how->saturate)
         return ws_lane_by_lane(plan, apply);
+    if (WS_HAS(plan, RSQ) || WS_HAS(plan, SQRT)) {
+        how->mode = WS_HAS(plan, RSQ);
+        return run_root;
+    }
     return WS_HAS(plan, RCP) ? run_invert : ws_lane_by_lane(plan, apply_to_single);
 }
 

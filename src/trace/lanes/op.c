@@ -83,23 +83,29 @@ WS_VECTORISED void ws_run_in_part(const struct ws_lane_op *base, struct ws_regis
                                   uint32_t lanes)
 {
     const struct ws_op *op = ws_op_of(base);
-    uint32_t others = ~ws_lanes_written(op, lanes), flags[WS_RESULT_FLAGS];
+    bool pair = op->results[1] != WS_SLOT_DISCARD;
+    uint32_t flags[WS_RESULT_FLAGS];
     ws_vector low, high;
 
-    WS_EACH_LANE (i) {
-        low.lane[i] = registers->slots[op->results[0]].lane[i];
-        high.lane[i] = registers->slots[op->results[1]].lane[i];
+    if (!lanes)
+        return;
+    if (op->uniform) {
+        base->run(base, registers, WS_EVERY_LANE);
+        return;
     }
+    WS_EACH_LANE (i)
+        low.lane[i] = registers->slots[op->results[0]].lane[i];
+    if (pair)
+        high = registers->slots[op->results[1]];
     for (unsigned i = 0; i < WS_RESULT_FLAGS; i++)
         flags[i] = registers->predicates[op->flags_out[i].index];
     base->run(base, registers, WS_EVERY_LANE);
-    if (!others)
-        return;
-    ws_write_word(op, registers, 0, others, &low);
-    if (op->results[1] != WS_SLOT_DISCARD)
-        ws_write_word(op, registers, 1, others, &high);
+    ws_blend(&registers->slots[op->results[0]], &low, ~lanes);
+    if (pair)
+        ws_blend(&registers->slots[op->results[1]], &high, ~lanes);
     for (unsigned i = 0; i < WS_RESULT_FLAGS; i++)
-        ws_write_flag(op, registers, i, others, flags[i]);
+        if (op->flags_out[i].keep)
+            ws_write_flag(op, registers, i, ~lanes, flags[i]);
 }
 
 WS_INLINE uint32_t differences(struct ws_in x, struct ws_in y)

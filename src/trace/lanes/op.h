@@ -50,7 +50,9 @@ struct ws_source {
 
 /* A predicate reads as (mask & keep) ^ flip, and a write changes the lanes in `keep`. */
 struct ws_flag {
-    uint32_t index, keep, flip;
+    uint32_t keep, flip;
+    uint8_t index;
+    bool uniform;
 };
 
 typedef struct ws_out ws_lane_function(const struct ws_how *how, struct ws_in in);
@@ -60,7 +62,7 @@ typedef void ws_runner(const struct ws_lane_op *base, struct ws_registers *regis
 struct ws_op {
     struct ws_lane_op base;
     uint16_t results[WS_RESULT_WORDS];
-    bool uniform; /* its results are written whole */
+    bool uniform; /* its registers are written whole */
     struct ws_source lows[WS_SOURCES];
     struct ws_how how;
     struct ws_flag flags_in[WS_SOURCES], flags_out[WS_RESULT_FLAGS];
@@ -166,7 +168,7 @@ WS_INLINE struct ws_out ws_pair(uint64_t value)
 /* The low bits of `value`, extended. */
 WS_INLINE int64_t ws_extend(uint64_t value, struct ws_integer type)
 {
-    unsigned unused = 64U - type.bits;
+    unsigned unused = (64U - type.bits) % 64;
 
     return type.is_signed ? (int64_t)(value << unused) >> unused
                           : (int64_t)(value << unused >> unused);
@@ -198,9 +200,9 @@ WS_INLINE const struct ws_op *ws_op_of(const struct ws_lane_op *base)
     return (const struct ws_op *)base;
 }
 
-WS_INLINE uint32_t ws_lanes_written(const struct ws_op *op, uint32_t lanes)
+WS_INLINE uint32_t ws_lanes_written(bool uniform, uint32_t lanes)
 {
-    return op->uniform && lanes ? WS_EVERY_LANE : lanes;
+    return uniform && lanes ? WS_EVERY_LANE : lanes;
 }
 
 WS_INLINE uint32_t ws_read_flag(const struct ws_op *op, const struct ws_registers *registers,
@@ -214,15 +216,16 @@ WS_INLINE uint32_t ws_read_flag(const struct ws_op *op, const struct ws_register
 WS_INLINE void ws_write_flag(const struct ws_op *op, struct ws_registers *registers, unsigned which,
                              uint32_t lanes, uint32_t value)
 {
-    uint32_t *mask = &registers->predicates[op->flags_out[which].index];
+    struct ws_flag flag = op->flags_out[which];
+    uint32_t *mask = &registers->predicates[flag.index];
 
-    *mask ^= (*mask ^ value) & ws_lanes_written(op, lanes) & op->flags_out[which].keep;
+    *mask ^= (*mask ^ value) & ws_lanes_written(flag.uniform, lanes) & flag.keep;
 }
 
 WS_INLINE void ws_write_word(const struct ws_op *op, struct ws_registers *registers, unsigned word,
                              uint32_t lanes, const ws_vector *value)
 {
-    ws_blend(&registers->slots[op->results[word]], value, ws_lanes_written(op, lanes));
+    ws_blend(&registers->slots[op->results[word]], value, ws_lanes_written(op->uniform, lanes));
 }
 
 WS_INLINE void ws_write_same(const struct ws_op *op, struct ws_registers *registers, unsigned word,

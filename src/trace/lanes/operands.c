@@ -59,9 +59,10 @@ double ws_real_operand(const struct ws_how *how, struct ws_in in, unsigned which
     uint32_t low = which == 0 ? in.a : which == 1 ? in.b : in.c;
     uint32_t high = which == 0 ? in.a_high : which == 1 ? in.b_high : in.c_high;
     unsigned select = how->selects[which];
+    bool upper = select == WS_SELECT_LO_HI ? !half : half && select != WS_SELECT_F32;
 
     if (ws_is_single(how->from))
-        return ws_float(ws_flush(how->flush, half && select != WS_SELECT_F32 ? high : low));
+        return ws_float(ws_flush(how->flush, upper ? high : low));
     if (ws_format_bits(how->from) == 64)
         return ws_double(ws_join(low, high));
 

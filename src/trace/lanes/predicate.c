@@ -97,7 +97,7 @@ WS_RUNNER(run_restore_flags)
             value |= ws_lane_if(ws_read(from.a, i) >> (shift + flag) & 1, i);
             taken |= ws_lane_if(ws_read(from.b, i) >> flag & 1, i);
         }
-        flags[flag] ^= (flags[flag] ^ value) & taken & ws_lanes_written(op, lanes);
+        flags[flag] ^= (flags[flag] ^ value) & taken & ws_lanes_written(op->uniform, lanes);
     }
 }
 
