@@ -5,11 +5,11 @@
 #include <fcntl.h>
 #include <ftw.h>
 #include <limits.h>
-#include <spawn.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -19,6 +19,8 @@ struct file {
     char *text;
     cJSON *json;
 };
+
+struct surroundings next_run;
 
 static char folder[PATH_MAX], program[PATH_MAX];
 static struct file out, err, other;
@@ -75,13 +77,54 @@ static void split_words(char *line, char **words)
     }
 }
 
+static void redirect(int stream, const char *path)
+{
+    if (!*path)
+        close(stream);
+    else if (dup2(open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC | O_NOCTTY, 0600), stream) <
+             0)
+        _exit(127);
+}
+
+static void save_screen(int terminal)
+{
+    static char screen[1 << 14];
+    size_t length = 0;
+
+    for (ssize_t got; (got = read(terminal, screen + length, sizeof screen - 1 - length)) > 0;)
+        length += (size_t)got;
+    screen[length] = '\0';
+    write_text(".err", screen);
+    close(terminal);
+}
+
+static int run_to_end(char **words)
+{
+    int status, terminal = next_run.terminal ? posix_openpt(O_RDWR | O_NOCTTY) : -1;
+    struct rlimit largest = {next_run.largest_file, next_run.largest_file};
+
+    ck_assert(!next_run.terminal || (grantpt(terminal) == 0 && unlockpt(terminal) == 0));
+    write_text(".out", "");
+
+    pid_t child = fork();
+    if (child == 0) {
+        redirect(STDERR_FILENO, next_run.terminal ? ptsname(terminal) : ".err");
+        redirect(STDOUT_FILENO, next_run.output ? next_run.output : ".out");
+        if (!next_run.largest_file || setrlimit(RLIMIT_FSIZE, &largest) == 0)
+            execv(program, words);
+        _exit(127);
+    }
+    ck_assert(child > 0 && waitpid(child, &status, 0) == child);
+    if (next_run.terminal)
+        save_screen(terminal);
+    next_run = (struct surroundings){0};
+    return status;
+}
+
 struct outcome run_warpsim(const char *format, ...)
 {
     char *line, *words[MOST_WORDS + 2] = {program};
-    posix_spawn_file_actions_t files;
     va_list args;
-    pid_t child;
-    int status;
 
     va_start(args, format);
     int length = vasprintf(&line, format, args);
@@ -89,12 +132,7 @@ struct outcome run_warpsim(const char *format, ...)
     ck_assert_int_ge(length, 0);
     split_words(line, words + 1);
 
-    posix_spawn_file_actions_init(&files);
-    posix_spawn_file_actions_addopen(&files, 1, ".out", O_WRONLY | O_CREAT | O_TRUNC, 0600);
-    posix_spawn_file_actions_addopen(&files, 2, ".err", O_WRONLY | O_CREAT | O_TRUNC, 0600);
-    ck_assert_int_eq(posix_spawn(&child, program, &files, NULL, words, environ), 0);
-    ck_assert_int_eq(waitpid(child, &status, 0), child);
-    posix_spawn_file_actions_destroy(&files);
+    int status = run_to_end(words);
     free(line);
 
     load(&out, ".out");
@@ -103,6 +141,21 @@ struct outcome run_warpsim(const char *format, ...)
     ck_assert_msg(!strstr(err.text, "Sanitizer"), "%.3000s", err.text);
     return (struct outcome){WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status),
                             out.text, err.text, out.json};
+}
+
+const char *output_of(const char *words)
+{
+    struct outcome run = run_warpsim("%s", words);
+
+    assert_status(run, 0);
+    return run.out;
+}
+
+const cJSON *json_of(const char *words)
+{
+    output_of(words);
+    ck_assert_msg(cJSON_IsObject(out.json), "%s: the output is not one JSON object", words);
+    return out.json;
 }
 
 void write_text(const char *path, const char *text)

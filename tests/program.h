@@ -5,6 +5,7 @@
 #include "suite.h"
 
 #include <cJSON.h>
+#include <stdbool.h>
 #include <string.h>
 
 /* Valid until the next run. */
@@ -20,6 +21,17 @@ void use_scratch_folder(TCase *tests);
 /* The arguments are the formatted text's words. Single quotes keep spaces in one. */
 struct outcome run_warpsim(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
+/* For the next run only. */
+extern struct surroundings {
+    const char *output; /* a path for standard output; "" closes it */
+    size_t largest_file;
+    bool terminal; /* standard error is one */
+} next_run;
+
+/* Runs that must succeed. */
+const char *output_of(const char *words);
+const cJSON *json_of(const char *words);
+
 void write_text(const char *path, const char *text);
 /* Both are valid until the next call of either. */
 const char *read_text(const char *path);
@@ -33,6 +45,12 @@ const char *text_at(const cJSON *json, const char *path);
 #define assert_status(outcome, want)                                                               \
     ck_assert_msg((outcome).status == (want), "status %d: %.1500s", (outcome).status, (outcome).err)
 #define assert_contains(text, part)                                                                \
-    ck_assert_msg((text) && strstr(text, part), "no \"%s\" in: %.1500s", part, text)
+    do {                                                                                           \
+        const char *whole = (text);                                                                \
+        ck_assert_msg(whole &&strstr(whole, part), "no \"%s\" in: %.1500s", part, whole);          \
+    } while (0)
+
+#define assert_lacks(text, part)                                                                   \
+    ck_assert_msg(!strstr(text, part), "\"%s\" in: %.1500s", part, text)
 
 #endif

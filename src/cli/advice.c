@@ -134,17 +134,31 @@ static void try_removing_costs(struct adviser *adviser)
         struct outcome outcome = simulate(adviser, variant);
         struct ws_line line = ws_line_of(worst, true);
         offer(adviser, costs[i].change,
-              ws_format(adviser->arena, "%s (the worst at %s), the launch", costs[i].condition,
-                        ws_line_place(adviser->arena, &line)),
+              ws_format(adviser->arena, "%s (the worst at %s%s), the launch", costs[i].condition,
+                        line.file ? "" : "instruction ", ws_line_place(adviser->arena, &line)),
               &outcome, "");
     }
 }
 
-/* Shared memory is laid out for one size of block. */
+static double exchanges_of(const warpsim_instruction *instruction)
+{
+    const char *text = instruction->text ? instruction->text : "";
+
+    return strstr(text, "SHFL") || strstr(text, "MMA.");
+}
+
+/* Signs that the code was written for this block: shared memory is laid out for it, the launch
+ * bounds name it, or its rows are no mere slices of the grid's. */
 static bool is_tied_to_its_block(const struct ws_prediction *prediction)
 {
+    const uint64_t *block = warpsim_launch_block(prediction->launch);
+    bool has_rows = block[1] * block[2] > 1;
+
     return prediction->kernel->static_shared_bytes ||
-           warpsim_launch_get(prediction->launch, WARPSIM_OPT_SHARED_BYTES);
+           warpsim_launch_get(prediction->launch, WARPSIM_OPT_SHARED_BYTES) ||
+           prediction->kernel->max_threads == ws_volume(block) ||
+           (has_rows && (warpsim_launch_grid(prediction->launch)[1] == 1 ||
+                         worst_by(prediction->result, exchanges_of)));
 }
 
 /* The same threads in blocks of another shape. A kernel that does less in them depends on its

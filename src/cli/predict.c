@@ -51,7 +51,8 @@ static const struct ws_syntax syntax = {
         "  warpsim saxpy.cu --arch h100 --let N=1M --size N --block 256 \\\n"
         "      --arg i32:N --arg f32:2 --arg 'f32[N]' --arg 'f32[N]'\n\n"
         "Exit status: 0 answered, 1 bad input, 2 wrong usage, 3 the launch would fail, 4 cannot "
-        "be modelled, 5 a GPU, driver or toolkit program is missing.",
+        "be modelled, 5 a GPU, driver or toolkit program is missing, 6 validate's --max-error was "
+        "exceeded.",
     .groups = WS_TAKES_FILE | WS_TAKES_LAUNCH | WS_TAKES_HTML,
     .options = options,
     .take = take,

@@ -134,8 +134,10 @@ struct ws_lines ws_gather_lines(struct ws_arena *arena, const warpsim_result *re
 
     for (const warpsim_instruction *next;
          (next = warpsim_result_instruction(result, lines.count));) {
-        WS_APPEND(arena, lines.items, lines.count, ws_line_of(next, source));
-        lines.of_source |= lines.items[lines.count - 1].file != NULL;
+        struct ws_line line = ws_line_of(next, source);
+
+        WS_APPEND(arena, lines.items, lines.count, line);
+        lines.of_source |= line.file != NULL;
     }
     if (lines.of_source)
         merge_by_source(arena, &lines);

@@ -12,7 +12,8 @@ void *ws_must(void *memory) __attribute__((returns_nonnull));
 
 /* An array with room for one item more than the `count` in `items`, which only this function
  * may have allocated. */
-void *ws_grow(struct ws_arena *arena, void *items, size_t count, size_t size);
+void *ws_grow(struct ws_arena *arena, void *items, size_t count, size_t size)
+    __attribute__((returns_nonnull));
 
 #define WS_APPEND(arena, items, count, ...)                                                        \
     ((items) = ws_grow(arena, (void *)(items), count, sizeof(__typeof__(*(items)))),               \

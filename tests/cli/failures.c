@@ -1,10 +1,10 @@
 /* Every exit status, and writes that fail. */
-#include "cli/run.h"
+#include "program.h"
 
 #include <glob.h>
 #include <stdlib.h>
 
-#define FEATURES "fixtures/features.sm_90.cubin --arch h100"
+#define FEATURES "tree/tests/fixtures/features.sm_90.cubin --arch h100"
 
 static const struct {
     const char *words;
@@ -26,7 +26,7 @@ static const struct {
     {"sweep --arch h100 --grid 1:200 --block 1:1000", 1, "limit of 100000 for one run"},
     {"sweep --arch h100 --block 1:9 --constraint threads>9", 1, "rule out all 9"},
     {"sweep missing.cu --arch h100 --block 1:9", 1, "missing.cu: No such file"},
-    {"archs --from-devicequery fixtures/features.cu", 1, "features.cu"},
+    {"archs --from-devicequery tree/tests/fixtures/features.cu", 1, "features.cu"},
 
     {"", 2, "name a GPU"},
     {"swep --arch h100", 2, "did you mean 'warpsim sweep'?"},
@@ -65,37 +65,34 @@ static const struct {
 
 START_TEST(a_failure_has_its_status_and_names_its_cause)
 {
-    const struct run *done = run(cases[_i].words);
+    struct outcome done = run_warpsim("%s", cases[_i].words);
 
-    ck_assert_msg(done->status == cases[_i].status, "%s: exit %d: %s", cases[_i].words,
-                  done->status, done->err);
-    assert_has(done->err, cases[_i].message);
-    ck_assert_str_eq(done->out, "");
+    ck_assert_msg(done.status == cases[_i].status, "%s: exit %d: %s", cases[_i].words, done.status,
+                  done.err);
+    assert_contains(done.err, cases[_i].message);
+    ck_assert_str_eq(done.out, "");
 }
 END_TEST
 
 START_TEST(code_that_cannot_be_modelled_exits_4)
 {
     /* Before sm_70, instructions had another form. */
-    save("old.sass", "\tcode for sm_35\n\t\tFunction : old\n"
-                     "        /*0008*/  MOV R1, c[0x0][0x44];  /* 0x64c03c00089c0006 */\n"
-                     "        /*0010*/  EXIT;                  /* 0x18000000001c003c */\n");
-    ck_assert_int_eq(run("old.sass --arch k40c --block 32")->status, 4);
+    write_text("old.sass", "\tcode for sm_35\n\t\tFunction : old\n"
+                           "        /*0008*/  MOV R1, c[0x0][0x44];  /* 0x64c03c00089c0006 */\n"
+                           "        /*0010*/  EXIT;                  /* 0x18000000001c003c */\n");
+    ck_assert_int_eq(run_warpsim("old.sass --arch k40c --block 32").status, 4);
 }
 END_TEST
 
 START_TEST(a_missing_compiler_exits_5)
 {
-    const struct surroundings bare = {.path = "/nonexistent"};
+    setenv("PATH", "/no/such/folder", 1);
+    write_text("new.cu", "__global__ void never_compiled() {}\n");
 
-    unsetenv("CUDA_HOME");
-    unsetenv("CUDA_PATH");
-    save("new.cu", "__global__ void never_compiled() {}\n");
-
-    const struct run *done =
-        run_in(&bare, _i ? "sweep new.cu --arch h100 -D X=1:3" : "new.cu --arch h100");
-    ck_assert_int_eq(done->status, 5);
-    assert_has(done->err, "nvcc");
+    struct outcome done =
+        run_warpsim(_i ? "sweep new.cu --arch h100 -D X=1:3" : "new.cu --arch h100");
+    assert_status(done, 5);
+    assert_contains(done.err, "nvcc");
 }
 END_TEST
 
@@ -105,11 +102,12 @@ START_TEST(an_answer_that_cannot_be_printed_is_an_error)
                                            "sweep --arch h100 --block 1:40 --json"};
 
     for (size_t i = 0; i < sizeof commands / sizeof *commands; i++) {
-        const struct run *done =
-            run_in(&(struct surroundings){.output = _i ? "/dev/full" : ""}, commands[i]);
+        next_run.output = _i ? "/dev/full" : "";
 
-        ck_assert_int_eq(done->status, 1);
-        assert_has(done->err, "standard output");
+        struct outcome done = run_warpsim("%s", commands[i]);
+
+        assert_status(done, 1);
+        assert_contains(done.err, "standard output");
     }
 }
 END_TEST
@@ -127,14 +125,14 @@ START_TEST(a_failed_write_keeps_the_old_file_and_still_answers)
 {
     glob_t found;
 
-    save("kept", "old");
+    write_text("kept", "old");
+    next_run.largest_file = 4096;
 
-    const struct run *done =
-        run_in(&(struct surroundings){.largest_file = 4096}, writers[_i].words);
-    ck_assert_int_eq(done->status, 1);
-    assert_has(done->err, "cannot write kept");
-    assert_has(done->out, writers[_i].answer);
-    ck_assert_str_eq(load("kept"), "old");
+    struct outcome done = run_warpsim("%s", writers[_i].words);
+    assert_status(done, 1);
+    assert_contains(done.err, "cannot write kept");
+    assert_contains(done.out, writers[_i].answer);
+    ck_assert_str_eq(read_text("kept"), "old");
     ck_assert_int_eq(glob("kept?*", 0, NULL, &found), GLOB_NOMATCH);
     globfree(&found);
 }

@@ -1,43 +1,45 @@
 /* Sweeps, end to end. */
-#include "cli/run.h"
+#include "program.h"
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <warpsim.h>
 
 #define SAXPY                                                                                      \
-    "sweep fixtures/stream.sm_90.cubin --kernel saxpy --arch h100 --json --size N --arg i32:N "    \
+    "sweep tree/tests/fixtures/stream.sm_90.cubin --kernel saxpy --arch h100 --json --size N "     \
+    "--arg i32:N "                                                                                 \
     "--arg f32:2 --arg f32[N] --arg f32[N]"
 
 START_TEST(rows_are_ranked_and_equal_single_predictions)
 {
     double single = number_at(json_of("--arch gk210 --block 160 --json"), "time_us");
     const cJSON *results =
-        item_at(json_of("sweep --arch gk210 --block 2048/160/32:128:96 --json"), "results");
+        json_at(json_of("sweep --arch gk210 --block 2048/160/32:128:96 --json"), "results");
 
     ck_assert_int_eq(cJSON_GetArraySize(results), 4);
-    ck_assert_double_le(number_at(results, "0.time_us"), number_at(results, "1.time_us"));
-    ck_assert_double_eq(number_at(results, "2.rank"), 3);
-    ck_assert_double_eq(number_at(results, "2.block.0"), 160);
-    ck_assert_double_eq(number_at(results, "2.grid.2"), 1);
-    ck_assert_double_eq(number_at(results, "2.time_us"), single);
-    ck_assert(cJSON_IsObject(item_at(results, "2.defines")));
-    ck_assert_str_eq(string_at(results, "3.status"), "illegal");
-    ck_assert_double_eq(number_at(results, "3.block.0"), 2048);
-    assert_has(string_at(results, "3.error"), "1024");
-    ck_assert(!cJSON_HasObjectItem(item_at(results, "3"), "time_us"));
+    ck_assert_double_le(number_at(results, "0/time_us"), number_at(results, "1/time_us"));
+    ck_assert_double_eq(number_at(results, "2/rank"), 3);
+    ck_assert_double_eq(number_at(results, "2/block/0"), 160);
+    ck_assert_double_eq(number_at(results, "2/grid/2"), 1);
+    ck_assert_double_eq(number_at(results, "2/time_us"), single);
+    ck_assert(cJSON_IsObject(json_at(results, "2/defines")));
+    ck_assert_str_eq(text_at(results, "3/status"), "illegal");
+    ck_assert_double_eq(number_at(results, "3/block/0"), 2048);
+    assert_contains(text_at(results, "3/error"), "1024");
+    ck_assert(!cJSON_HasObjectItem(json_at(results, "3"), "time_us"));
 }
 END_TEST
 
 START_TEST(size_keeps_the_work_fixed)
 {
-    const cJSON *results = item_at(json_of(SAXPY " --let N=100000 --block 96/1024"), "results"),
+    const cJSON *results = json_at(json_of(SAXPY " --let N=100000 --block 96/1024"), "results"),
                 *row;
 
     ck_assert_int_eq(cJSON_GetArraySize(results), 2);
     cJSON_ArrayForEach (row, results) {
-        ck_assert_double_eq(number_at(row, "grid.0"), number_at(row, "block.0") == 96 ? 1042 : 98);
-        ck_assert_double_eq_tol(number_at(row, "counters.global_store_bytes"), 400000, 4000);
-        ck_assert_double_eq(number_at(row, "let.N"), 100000);
+        ck_assert_double_eq(number_at(row, "grid/0"), number_at(row, "block/0") == 96 ? 1042 : 98);
+        ck_assert_double_eq_tol(number_at(row, "counters/global_store_bytes"), 400000, 4000);
+        ck_assert_double_eq(number_at(row, "let/N"), 100000);
     }
 }
 END_TEST
@@ -56,25 +58,25 @@ static const struct {
 
 START_TEST(a_cliff_is_found_with_its_cause)
 {
-    const cJSON *found = item_at(json_of(cliffs[_i].words), "cliffs");
+    const cJSON *found = json_at(json_of(cliffs[_i].words), "cliffs");
 
     ck_assert_int_eq(cJSON_GetArraySize(found), 1);
-    assert_has(string_at(found, "0.cause"), cliffs[_i].cause);
-    ck_assert_double_eq(number_at(found, "0.from"), cliffs[_i].from);
-    ck_assert_double_eq(number_at(found, "0.to"), cliffs[_i].to);
+    assert_contains(text_at(found, "0/cause"), cliffs[_i].cause);
+    ck_assert_double_eq(number_at(found, "0/from"), cliffs[_i].from);
+    ck_assert_double_eq(number_at(found, "0/to"), cliffs[_i].to);
 }
 END_TEST
 
 START_TEST(the_text_has_a_table_a_chart_and_the_cliffs)
 {
-    const char *text = text_of("sweep --arch gk210 --block 127:130/1025");
+    const char *text = output_of("sweep --arch gk210 --block 127:130/1025");
 
-    assert_has(text, "4 ranked, 1 illegal");
-    assert_has(text, "illegal: cudaErrorInvalidConfiguration");
-    assert_has(text, "└────────────^");
-    assert_has(text, "block.x from 128 to 129");
-    assert_has(text_of("sweep --arch gk210 --block 1:50"), "and 30 more");
-    assert_lacks(text_of("sweep --arch gk210 --block 1:50 --top all"), "more, which");
+    assert_contains(text, "4 ranked, 1 illegal");
+    assert_contains(text, "illegal: cudaErrorInvalidConfiguration");
+    assert_contains(text, "└────────────^");
+    assert_contains(text, "block.x from 128 to 129");
+    assert_contains(output_of("sweep --arch gk210 --block 1:50"), "and 30 more");
+    assert_lacks(output_of("sweep --arch gk210 --block 1:50 --top all"), "more, which");
 }
 END_TEST
 
@@ -92,8 +94,8 @@ START_TEST(shards_share_out_what_the_constraints_keep)
         const cJSON *json = json_of(words);
         ck_assert_double_eq(number_at(json, "excluded"), 10);
         ck_assert_double_eq_tol(number_at(json, "ranked"), 3.5, 1);
-        cJSON_ArrayForEach (row, item_at(json, "results"))
-            seen[(int)number_at(row, "block.0")]++;
+        cJSON_ArrayForEach (row, json_at(json, "results"))
+            seen[(int)number_at(row, "block/0")]++;
     }
     for (int threads = 1; threads <= 20; threads++)
         ck_assert_int_eq(seen[threads], threads % 2 == 0);
@@ -102,21 +104,22 @@ END_TEST
 
 START_TEST(threads_do_not_change_the_answer)
 {
-    char *alone = strdup(text_of("sweep --arch tu102 -D A=1:20 --block 32/64,A --json -j 1"));
+    char *alone = strdup(output_of("sweep --arch tu102 -D A=1:20 --block 32/64,A --json -j 1"));
 
-    ck_assert_str_eq(text_of("sweep --arch tu102 -D A=1:20 --block 32/64,A --json -j 5"), alone);
+    ck_assert_str_eq(output_of("sweep --arch tu102 -D A=1:20 --block 32/64,A --json -j 5"), alone);
     free(alone);
 }
 END_TEST
 
 START_TEST(csv_holds_no_formulas)
 {
-    const char *csv = text_of("sweep --arch tu102 --block 32 -D 'T==A1/a,b' --let S=-1/2 --csv -");
+    const char *csv =
+        output_of("sweep --arch tu102 --block 32 -D 'T==A1/a,b' --let S=-1/2 --csv -");
 
-    assert_has(
+    assert_contains(
         csv, "rank,status,kernel,T,S,grid_x,grid_y,grid_z,block_x,block_y,block_z,shared,time_us,");
-    assert_has(csv, "\n1,ok,square_chain,'=A1,-1,1,1,1,32,1,1,0,");
-    assert_has(csv, "\n4,ok,square_chain,\"a,b\",2,");
+    assert_contains(csv, "\n1,ok,square_chain,'=A1,-1,1,1,1,32,1,1,0,");
+    assert_contains(csv, "\n4,ok,square_chain,\"a,b\",2,");
 }
 END_TEST
 
@@ -124,38 +127,41 @@ START_TEST(progress_shows_only_on_a_terminal)
 {
     const char *words = "sweep --arch tu102 --block 1:3";
 
-    assert_has(run_in(&(struct surroundings){.terminal = true}, words)->err, "predicted 3 of 3");
-    ck_assert_str_eq(run(words)->err, "");
+    next_run.terminal = true;
+
+    struct outcome done = run_warpsim("%s", words);
+    assert_contains(done.err, "predicted 3 of 3");
+    ck_assert_str_eq(run_warpsim("%s", words).err, "");
 }
 END_TEST
 
 START_TEST(a_sweep_with_no_legal_launch_shows_its_rows_and_fails)
 {
-    const struct run *done = run("sweep --arch h100 --block 1025:1026");
+    struct outcome done = run_warpsim("sweep --arch h100 --block 1025:1026");
 
-    ck_assert_int_eq(done->status, 3);
-    assert_has(done->out, "2 illegal");
+    ck_assert_int_eq(done.status, 3);
+    assert_contains(done.out, "2 illegal");
 }
 END_TEST
 
 START_TEST(macros_reach_the_compiler_and_the_launch)
 {
-    save("size.h", "#define LIMIT 100\n");
-    save("tile.cu",
-         "#include <size.h>\n"
-         "static_assert(TILE < LIMIT, \"too large a tile\");\n"
-         "__global__ void fill(float *out) { out[blockIdx.x * TILE + threadIdx.x] = 1; }\n");
+    write_text("size.h", "#define LIMIT 100\n");
+    write_text("tile.cu",
+               "#include <size.h>\n"
+               "static_assert(TILE < LIMIT, \"too large a tile\");\n"
+               "__global__ void fill(float *out) { out[blockIdx.x * TILE + threadIdx.x] = 1; }\n");
 
     const cJSON *results =
-        item_at(json_of("sweep tile.cu -I . --arch h100 -D TILE=32/128 --block TILE "
+        json_at(json_of("sweep tile.cu -I . --arch h100 -D TILE=32/128 --block TILE "
                         "--grid 4096/TILE --arg f32[size.x] --json"),
                 "results");
-    ck_assert_double_eq(number_at(results, "0.defines.TILE"), 32);
-    ck_assert_double_eq(number_at(results, "0.grid.0"), 128);
-    ck_assert_double_eq(number_at(results, "0.counters.global_store_bytes"), 4096 * 4);
-    ck_assert_str_eq(string_at(results, "1.status"), "uncompilable");
-    assert_has(string_at(results, "1.error"), "too large a tile");
-    ck_assert_int_eq(run("tile.cu -I . --arch h100 -D TILE=128")->status, 1);
+    ck_assert_double_eq(number_at(results, "0/defines/TILE"), 32);
+    ck_assert_double_eq(number_at(results, "0/grid/0"), 128);
+    ck_assert_double_eq(number_at(results, "0/counters/global_store_bytes"), 4096 * 4);
+    ck_assert_str_eq(text_at(results, "1/status"), "uncompilable");
+    assert_contains(text_at(results, "1/error"), "too large a tile");
+    ck_assert_int_eq(run_warpsim("tile.cu -I . --arch h100 -D TILE=128").status, 1);
 }
 END_TEST
 
@@ -171,6 +177,6 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, csv_holds_no_formulas);
     tcase_add_test(tests, progress_shows_only_on_a_terminal);
     tcase_add_test(tests, a_sweep_with_no_legal_launch_shows_its_rows_and_fails);
-    if (has_compiler())
+    if (warpsim_toolkit_version((char[256]){0}, 256, NULL) == WARPSIM_OK)
         tcase_add_test(tests, macros_reach_the_compiler_and_the_launch);
 }
