@@ -88,6 +88,7 @@ enum ws_special {
     WS_SR_SWINHI,
     WS_SR_SWINLO,
     WS_SR_LWINLO,
+    WS_SR_LMEMHIOFF,
     WS_SR_SMEMSZ,
     WS_SR_OTHER
 };

@@ -31,6 +31,7 @@ static const char *const special_names[] = {
     [WS_SR_SWINHI] = "SR_SWINHI",
     [WS_SR_SWINLO] = "SR_SWINLO",
     [WS_SR_LWINLO] = "SR_LWINLO",
+    [WS_SR_LMEMHIOFF] = "SR_LMEMHIOFF",
     [WS_SR_SMEMSZ] = "SR_SMEMSZ",
 };
 

@@ -142,6 +142,25 @@ START_TEST(an_exit_that_data_never_takes_is_only_sampled)
 }
 END_TEST
 
+/* The inner loop goes round 1, 2, ... 2000 times. */
+START_TEST(a_triangle_is_skipped_in_stretches)
+{
+    const double want = 1 + 2000 * 4 + 3 * (2000.0 * 2001 / 2) + 1;
+    static const struct row row = {
+        .why = "a triangle",
+        .sass =
+            "MOV R0, RZ; outer: IADD3 R0, R0, 0x1, RZ; MOV R1, RZ; inner: IADD3 R1, R1, 0x1, RZ;"
+            "ISETP.LT.AND P0, PT, R1, R0, PT; @P0 BRA `(inner);"
+            "ISETP.LT.AND P0, PT, R0, 0x7d0, PT; @P0 BRA `(outer); EXIT;",
+        .threads = 32};
+    struct walk walk = {.skips = true};
+
+    check_row(&row, &walk);
+    ck_assert_double_eq_tol((double)walk.tallies[WARP_INSTRUCTIONS], want, want * 0.05);
+    ck_assert_uint_lt(walk.ran, 10000);
+}
+END_TEST
+
 START_TEST(an_endless_loop_is_seen_and_can_be_left)
 {
     struct walk walk = {.skips = true, .budget = FEW_INSTRUCTIONS};
@@ -185,5 +204,6 @@ void add_tests(TCase *tests)
     ADD_ROWS(tests, other_loops_run_in_full, unsolved);
     ADD_ROWS(tests, an_endless_loop_is_seen_and_can_be_left, endless);
     tcase_add_test(tests, an_exit_that_data_never_takes_is_only_sampled);
+    tcase_add_test(tests, a_triangle_is_skipped_in_stretches);
     tcase_add_loop_test(tests, random_counters_end_where_c_ends_them, 0, 100);
 }

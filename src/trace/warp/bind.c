@@ -169,7 +169,9 @@ WS_VECTORISED void ws_guess_results(struct ws_warp_state *warp, uint32_t pc, uin
         uint32_t seed = (uint32_t)ws_hash(++warp->guesses) | 1;
 
         if (id >= WS_FIRST_PRED) {
-            warp->registers.predicates[id - WS_FIRST_PRED] &= id >= WS_FIRST_UPRED ? 0 : ~lanes;
+            struct ws_target target = {0, (uint8_t)(id - WS_FIRST_PRED), id >= WS_FIRST_UPRED};
+
+            ws_set_predicate(warp, target, lanes, seed & 2 ? WS_EVERY_LANE : 0);
         } else if (program->slot_of[id] != WS_SLOT_ZERO) {
             WS_EACH_LANE (i)
                 values.lane[i] =

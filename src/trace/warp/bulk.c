@@ -126,8 +126,7 @@ static unsigned count_tiles(const struct ws_binder *binder)
     unsigned tiles = 1;
 
     for (uint32_t pc = binder->pc + 1; pc < end && tiles < UINT8_MAX; pc++) {
-        if (program->sites[pc].role == WS_ROLE_MBARRIER ||
-            program->sites[pc].role == WS_ROLE_BARRIER)
+        if (program->sites[pc].role == WS_ROLE_MBARRIER)
             break;
         tiles += program->kernel->insns[pc].opcode == WS_OP_UTMALDG;
     }

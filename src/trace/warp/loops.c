@@ -39,6 +39,7 @@ static void enter(struct ws_warp_state *warp, const struct ws_loop *loop, bool r
     frame->entered = frame->lanes = lanes;
     frame->witness = (uint8_t)(lanes ? ws_first_lane(lanes) : 0);
     frame->idle = 0;
+    frame->period = 1;
     frame->abandoned = frame->endless = false;
     frame->recording = false;
     frame->until = frame->pending = frame->thinned = 0;
@@ -167,7 +168,7 @@ unsigned ws_track_loops(struct ws_warp_state *warp, unsigned flags)
         unsigned depth = warp->view.depth, kept = depth;
         if (loop != warp->loop || (depth && !loop))
             kept = follow(warp, flags & WS_STEP_SWITCHED);
-        else if (loop && loop->patterned && flags & WS_STEP_JUMPED)
+        else if (loop && (loop->patterned || loop->inner_trips_vary) && flags & WS_STEP_JUMPED)
             warp->frames[depth - 1].path += ws_digest(warp->view.pc, warp->view.active);
         if (kept != depth || kept != warp->view.depth)
             flags |= WS_STEP_LOOP_CHANGED;

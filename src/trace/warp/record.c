@@ -56,11 +56,11 @@ WS_VECTORISED void ws_record_header(struct ws_warp_state *warp, unsigned depth)
         records[i].history[index % WS_HISTORY] = value->lane[frame->witness];
     }
     ws_loop_record(warp, depth)->signals[index % WS_HISTORY] = warp->signalled - frame->signalled;
-    ws_loop_record(warp, depth)->paths[index % WS_HISTORY] = frame->path;
+    ws_loop_record(warp, depth)->paths[index % WS_HISTORY] =
+        frame->path + (uint32_t)(warp->laps - frame->laps);
     frame->signalled = warp->signalled;
     frame->path = 0;
-    frame->lap_counts[0] = frame->lap_counts[1];
-    frame->lap_counts[1] = warp->laps - frame->laps;
+    frame->lap_step = warp->laps - frame->laps;
     frame->laps = warp->laps;
     frame->clock_step = warp->last_clock - frame->clock;
     frame->clock = warp->last_clock;
@@ -206,5 +206,5 @@ void ws_advance_carried(struct ws_warp_state *warp, unsigned depth, uint64_t cou
             ws_loop_record(warp, depth)->signals[(frame->recorded - 1 - back) % WS_HISTORY] *
             (uint32_t)(count / frame->period);
     warp->last_clock += frame->clock_step * count;
-    warp->laps += frame->lap_counts[1] * count;
+    warp->laps += frame->lap_step * count;
 }

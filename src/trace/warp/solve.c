@@ -9,8 +9,10 @@ enum {
     LANE_PATIENCE = 5,
     STAGE_PATIENCE = STEADY_STEPS + 3,
     MOST_PERIOD = 64,
-    HOPE_SHARE = 4, /* of the iterations so far, one in this may be skipped unchecked */
-    WORK_DRIFT = 32 /* a skip may change an iteration's work by one part in this */
+    HOPE_SHARE = 4,   /* of the iterations so far, one in this may be skipped unchecked */
+    DRIFT_SHARE = 12, /* the same where inner loops grow or shrink */
+    STRATA = 12,
+    LEAST_STRATUM = 96
 };
 
 /* How the carried registers behave. Sets are as in ws_trend. */
@@ -21,6 +23,7 @@ struct findings {
     bool cycles;        /* all that move have one */
     bool still;         /* some have not moved yet */
     bool approximate;
+    bool erratic; /* branches follow a pattern whose period has not shown */
     bool unsure;  /* an exit cannot be foreseen */
     bool can_end; /* by other means than the trusted watches */
 };
@@ -161,8 +164,12 @@ static void find_period(const struct ws_warp_state *warp, unsigned depth, struct
     found->cycles &= !found->still || found->period > 1;
     found->approximate |= !found->cycles;
     if (loop->patterned) {
-        add_period(found, period_of(record->paths, window));
-        found->patience = WS_MAX(found->patience, STAGE_PATIENCE);
+        uint32_t period = period_of(record->paths, window);
+
+        add_period(found, period);
+        found->erratic = !period;
+        if (warp->view.loops[depth].iteration < MOST_PERIOD || frame->period > 1)
+            found->patience = WS_MAX(found->patience, STAGE_PATIENCE);
     }
 }
 
@@ -231,15 +238,22 @@ static uint64_t find_change(const struct ws_warp_state *warp, unsigned depth,
     return until;
 }
 
-/* In a triangular nest each iteration works a little more or less than the last. */
-static uint64_t limit_drift(const struct ws_frame *frame, uint64_t iteration)
+/* Iterations may differ in ways that no watch shows: then only a stretch of them is skipped. */
+static uint64_t limit_stretch(const struct ws_warp_state *warp, unsigned depth,
+                              const struct findings *found, uint64_t until)
 {
-    uint64_t before = frame->lap_counts[0], last = frame->lap_counts[1];
-    uint64_t change = before > last ? before - last : last - before;
+    const struct ws_frame *frame = &warp->frames[depth];
+    uint64_t iteration = warp->view.loops[depth].iteration;
+    struct window window = {frame->recorded, WS_MIN(frame->recorded - 1, WS_HISTORY)};
+    uint64_t stretch = until - iteration;
 
-    if (!frame->loop->inner_trips_vary || !change)
-        return UINT64_MAX;
-    return iteration + 1 + last / change / WORK_DRIFT;
+    if (frame->loop->inner_trips_vary && !repeats(ws_loop_record(warp, depth)->paths, window, 1))
+        stretch = WS_MIN(iteration, stretch) / DRIFT_SHARE; /* a triangle grows from either end */
+    else if (found->erratic)
+        stretch = WS_MIN(stretch, WS_MAX(until / STRATA, LEAST_STRATUM));
+    if (found->unsure)
+        stretch = WS_MIN(stretch, iteration / HOPE_SHARE);
+    return iteration + stretch;
 }
 
 void ws_solve_loop(struct ws_warp_state *warp, unsigned depth)
@@ -261,9 +275,8 @@ void ws_solve_loop(struct ws_warp_state *warp, unsigned depth)
     if (found.unsure && iteration - frame->thinned < WS_HOPEFUL_ITERATIONS)
         return;
     frame->endless = until == UINT64_MAX;
-    until = WS_MIN(until, limit_drift(frame, iteration));
-    if (found.unsure)
-        until = WS_MIN(until, iteration + iteration / HOPE_SHARE);
+    if (!frame->endless && until > iteration)
+        until = limit_stretch(warp, depth, &found, until);
     if (until <= iteration + 1)
         return;
     frame->recording = false;

@@ -53,7 +53,7 @@ struct ws_frame {
     uint32_t idle;              /* iterations in a row that changed nothing */
     uint32_t polled, signalled; /* the warp's digests at the last header */
     uint32_t path;              /* a digest of the branches taken since */
-    uint64_t laps, lap_counts[2];
+    uint64_t laps, lap_step;
     uint64_t clock, clock_step;
 };
 
