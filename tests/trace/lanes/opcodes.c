@@ -1,8 +1,10 @@
 /* Each arithmetic instruction on values worked out by hand. */
+#include "base/hash.h"
 #include "code/parse.h"
 #include "suite.h"
 #include "trace/lanes/simd.h"
 
+#include <stdio.h>
 #include <string.h>
 
 enum { RESULT = 8, UNWRITTEN = 0x5a5a5a5a, P0 = 1, P1 = 2 };
@@ -352,10 +354,49 @@ START_TEST(unknown_forms_are_not_guessed)
 }
 END_TEST
 
+/* A listing can hold anything: one row's opcode, a second's modifiers and a third's operands. */
+static void mix_rows(uint64_t seed, char *text, size_t size)
+{
+    const char *opcode = rows[ws_hash(3 * seed) % WS_COUNT(rows)].text;
+    const char *modifiers = rows[ws_hash(3 * seed + 1) % WS_COUNT(rows)].text;
+    const char *operands = rows[ws_hash(3 * seed + 2) % WS_COUNT(rows)].text;
+
+    modifiers += strcspn(modifiers, ". ");
+    snprintf(text, size, "%.*s%.*s%s", (int)strcspn(opcode, seed % 2 ? " " : ". "), opcode,
+             (int)strcspn(modifiers, " "), modifiers, strchr(operands, ' '));
+}
+
+START_TEST(jumbled_instructions_leave_other_lanes_alone)
+{
+    static struct warp warp;
+    struct ws_parser parser = {0};
+    unsigned computed = 0;
+
+    ws_parser_init(&parser);
+    for (uint64_t seed = 0; seed < 10000; seed++) {
+        char text[256];
+        struct ws_insn insn;
+
+        mix_rows(seed, text, sizeof text);
+        if (ws_parse_insn(&parser, text, NULL, &insn, NULL) || !ws_lanes_can_compute(&insn))
+            continue;
+        for (unsigned id = 0; id < RESULT; id++)
+            reg(&warp, id)[0] = (uint32_t)ws_hash(seed << 8 | id);
+        run(&warp, text, 1);
+        computed++;
+        if (reg(&warp, RESULT)[1] || warp.registers.predicates[0] > 1 ||
+            warp.slots[WS_SLOT_ZERO].lane[0])
+            ck_abort_msg("%s", text);
+    }
+    ck_assert_uint_gt(computed, 1000);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
     tcase_add_test(tests, instructions_compute_and_touch_only_their_lanes);
     ADD_ROWS(tests, lanes_exchange_values, exchanges);
     tcase_add_test(tests, a_result_may_replace_its_operands);
     ADD_ROWS(tests, unknown_forms_are_not_guessed, unknown);
+    tcase_add_test(tests, jumbled_instructions_leave_other_lanes_alone);
 }
