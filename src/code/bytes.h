@@ -5,6 +5,8 @@
 #include "code/kernel.h"
 #include "code/text.h"
 
+#include <endian.h>
+
 /* As many as `count`. */
 static inline struct ws_bytes ws_take_bytes(struct ws_bytes *bytes, uint64_t count)
 {
@@ -22,9 +24,11 @@ static inline uint64_t ws_field_at(struct ws_bytes bytes, uint64_t offset, unsig
 {
     uint64_t value = 0;
 
-    for (unsigned i = 0; i < size && offset + i < bytes.size; i++)
-        value |= (uint64_t)bytes.data[offset + i] << 8 * i;
-    return value;
+    if (offset + size <= bytes.size)
+        memcpy(&value, bytes.data + offset, size);
+    else if (offset < bytes.size)
+        memcpy(&value, bytes.data + offset, bytes.size - offset);
+    return le64toh(value);
 }
 
 static inline uint64_t ws_take_field(struct ws_bytes *bytes, unsigned size)
@@ -65,7 +69,7 @@ static inline void *ws_grow(struct ws_arena *arena, void *items, size_t count, s
         return items;
 
     void *grown = ws_arena_alloc(arena, count ? 2 * count : 1, size);
-    return grown && count ? memcpy(grown, items, count * size) : grown;
+    return grown && items ? memcpy(grown, items, count * size) : grown;
 }
 
 #endif

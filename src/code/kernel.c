@@ -56,15 +56,6 @@ static warpsim_status check_insn(struct ws_kernel *kernel, uint32_t index, warps
 {
     const struct ws_insn *insn = &kernel->insns[index];
 
-    if (insn->opcode == WS_OP_UNKNOWN) {
-        struct ws_text text = ws_text_of(insn->text);
-
-        if (ws_peek(text) == '@')
-            ws_take_until(&text, ' ');
-        text = ws_take_word(&text);
-        ws_note(&kernel->notes, "The opcode %.*s is unknown, and was timed as an integer addition.",
-                WS_QUOTE(text));
-    }
     for (unsigned i = 0; i < insn->operand_count; i++) {
         const struct ws_operand *operand = &insn->operands[i];
         uint64_t target = (uint64_t)operand->value;

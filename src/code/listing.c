@@ -68,9 +68,13 @@ static bool uses_shared_memory(const struct ws_kernel *kernel)
 
 static void note_gaps(const struct listed_kernel *listed, struct ws_kernel *kernel)
 {
-    if (!kernel->has_control_codes)
-        ws_note(&kernel->notes, "The listing has no encodings, so waits come from register "
+struct ws_text body = listed->body;
+
+if (!kernel->has_control_codes)
+ws_note(&kernel->notes, "The listing has no encodings, so waits come from register "
                                 "dependences and not from control codes. nvdisasm -hex adds them.");
+    if (ws_take_through(&body, "32@lo("))
+        ws_note(&kernel->notes, "The listing has addresses that only the driver fills in, which were taken as zero. A cubin tells where they lead.");
     if (!listed->registers_known)
         ws_note(&kernel->notes,
                 "The listing has no register count. Unless one is given, it is taken as %u from "
@@ -267,10 +271,11 @@ static warpsim_status begin_kernel(struct scan *scan, struct ws_text name, const
     int64_t index = ws_names_get(&scan->kernel_names, name);
 
     WS_TRY(require_target(module, &scan->target, err));
-    if (index >= 0 && ws_target_rank(scan->target, module->chip) <=
-                          ws_target_rank(scan->kernels[index].target, module->chip))
+    if (index >= 0 && scan->kernels &&
+        ws_target_rank(scan->target, module->chip) <=
+            ws_target_rank(scan->kernels[index].target, module->chip))
         return WARPSIM_OK;
-    if (index < 0) {
+    if (index < 0 || !scan->kernels) {
         if (scan->kernel_count == WS_MAX_KERNELS)
             return ws_fail(err, WARPSIM_EINPUT, "more than the limit of %d kernels",
                            WS_MAX_KERNELS);

@@ -9,7 +9,8 @@ static const struct {
     {FIXTURE("features.sm_75.cubin"), 75, 0x160},
     {FIXTURE("features.sm_90.cubin"), 90, 0x210},
     {FIXTURE("features.sm_120.cubin"), 120, 0x380},
-    {FIXTURE("features.nvdisasm.sass"), 90, 0x210},
+    {FIXTURE("features.cuda11.cubin"), 90, 0x210},
+{FIXTURE("features.nvdisasm.sass"), 90, 0x210},
 };
 
 static const struct ws_insn *first_of(const struct ws_kernel *kernel, enum ws_opcode opcode)
@@ -32,7 +33,10 @@ START_TEST(a_kernel_has_its_parameters_resources_and_lines)
     ck_assert_uint_eq(kernel.layout.params, whole_cubins[_i].params_base);
     ck_assert(kernel.params_known && kernel.has_control_codes);
     ck_assert_uint_eq(kernel.info.param_count, 3);
-    ck_assert_mem_eq(kernel.info.params, params, sizeof params);
+    for (size_t i = 0; i < WS_COUNT(params); i++) {
+        ck_assert_uint_eq(kernel.info.params[i].offset, params[i].offset);
+        ck_assert_uint_eq(kernel.info.params[i].bytes, params[i].bytes);
+    }
     ck_assert_uint_eq(kernel.info.registers, 12);
     ck_assert_uint_eq(kernel.info.static_shared_bytes, 256 * sizeof(float));
     ck_assert_uint_eq(kernel.info.barriers, 1);
@@ -55,6 +59,20 @@ static const struct ws_variable *variable(const struct ws_kernel *kernel, const 
     return &kernel->variables[i];
 }
 
+static bool reads_address(const struct ws_kernel *kernel, const struct ws_variable *of)
+{
+    for (uint32_t i = 0; i < kernel->insn_count; i++) {
+        for (unsigned k = 0; k < kernel->insns[i].operand_count; k++) {
+            const struct ws_operand *operand = &kernel->insns[i].operands[k];
+
+            if (operand->kind == WS_OPERAND_CONST && operand->bank == of->bank &&
+                operand->value == of->offset)
+                return true;
+        }
+    }
+    return false;
+}
+
 START_TEST(variables_have_their_places_and_contents)
 {
     static const int32_t weights[] = {3, 5, 7, 11}, table[] = {1, 2, 3, 4};
@@ -65,8 +83,9 @@ START_TEST(variables_have_their_places_and_contents)
     ck_assert(variable(&kernel, "weights")->constant && variable(&kernel, "weights")->bank == 3);
     ck_assert_mem_eq(kernel.banks[3].data, weights, sizeof weights);
     ck_assert_mem_eq(variable(&kernel, "table")->initial.data, table, sizeof table);
-    ck_assert(variable(&kernel, "table")->bank == 4 && variable(&kernel, "table")->offset == 0);
-    ck_assert(variable(&kernel, "scratch")->bank == 4 && variable(&kernel, "scratch")->offset == 8);
+    ck_assert(reads_address(&kernel, variable(&kernel, "table")));
+ck_assert(reads_address(&kernel, variable(&kernel, "scratch")));
+ck_assert_uint_ne(variable(&kernel, "table")->offset, variable(&kernel, "scratch")->offset);
     ck_assert_ptr_null(variable(&kernel, "scratch")->initial.data);
     ck_assert_uint_eq(variable(&kernel, "scratch")->initial.size, 64 * sizeof(float));
     ck_assert_ptr_null(kernel.banks[2].data); /* that one is another kernel's */

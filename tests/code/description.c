@@ -105,7 +105,7 @@ START_TEST(values_become_registers_that_carry_dependences)
 {
     char text[4096];
     struct ws_kernel kernel;
-    const struct ws_insn *charged[4];
+    struct ws_insn charged[4] = {0};
     size_t count = 0;
 
     describe(text, "{'op': 'load', 'buffer': 'x', 'bytes': 8, 'index': 0, 'out': 'a'},"
@@ -113,10 +113,10 @@ START_TEST(values_become_registers_that_carry_dependences)
     load_text(&kernel, text);
     for (uint32_t i = 0; i < kernel.insn_count; i++)
         if (!kernel.insns[i].ghost && count++ < WS_COUNT(charged))
-            charged[count - 1] = &kernel.insns[i];
+            charged[count - 1] = kernel.insns[i];
     ck_assert_uint_eq(count, 4);
-    ck_assert_uint_eq(charged[1]->operands[1].reg, charged[0]->operands[0].reg);
-    ck_assert_uint_ge(charged[1]->operands[0].reg, charged[0]->operands[0].reg + 2U);
+    ck_assert_uint_eq(charged[1].operands[1].reg, charged[0].operands[0].reg);
+    ck_assert_uint_ge(charged[1].operands[0].reg, charged[0].operands[0].reg + 2U);
     ck_assert(kernel.info.sm == 0 && !kernel.has_control_codes && kernel.info.barriers == 1);
     ck_assert_uint_eq(kernel.info.params[1].offset, 8);
     ck_assert_str_eq(kernel.default_args[0], "i32:23");
@@ -153,6 +153,7 @@ static const struct {
     {"{'version': 1, 'body': [], 'registres': 8}", "did you mean \"registers\"?"},
     {"{'version': 1, 'body': [], 'registers': '8'}",
      "registers: want a whole number from 1 to 255"},
+    {"{'version': 1, 'body': [], 'name': 'a\\nb'}", "no control characters"},
     {"{'version': 1, 'body': [], 'body': []}", "\"body\" is given twice"},
     {"{'version': 1, 'body': [], 'default_args': ['i32:1']}", "one for each of the 0 params"},
     {"{'version': 1, 'body': [], 'params': [{'name': 'p', 'type': 'float'}]}", "params[0]: type"},

@@ -4,7 +4,7 @@
 #include "support.h"
 
 static const char *const samples[] = {
-    FIXTURE("features.sm_90.cubin"),
+    FIXTURE("features.cuda11.cubin"),
     FIXTURE("features.sm_120.cubin"),
     FIXTURE("features.zstd.fatbin"),
     FIXTURE("features.lz4.fatbin"),

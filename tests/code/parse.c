@@ -250,14 +250,14 @@ START_TEST(malformed_text_is_quoted)
 }
 END_TEST
 
-START_TEST(an_unknown_opcode_loads_and_is_reported)
+START_TEST(an_unknown_opcode_loads_with_its_text)
 {
     struct ws_kernel kernel;
 
     load_sass(&kernel, 90, "@P0 FROB.NEW R0, R1; EXIT;");
     ck_assert_int_eq(kernel.insns[0].opcode, WS_OP_UNKNOWN);
     ck_assert_int_ne(kernel.insns[0].op_class, WS_CLASS_NONE);
-    ck_assert(has_note(&kernel, "opcode FROB is unknown"));
+    ck_assert_str_eq(kernel.insns[0].text, "@P0 FROB.NEW R0, R1");
     ws_kernel_release(&kernel);
 }
 END_TEST
@@ -271,5 +271,5 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, the_encoding_gives_the_payload_of_a_nan);
     tcase_add_test(tests, every_name_in_the_tables_is_found);
     ADD_ROWS(tests, malformed_text_is_quoted, malformed);
-    tcase_add_test(tests, an_unknown_opcode_loads_and_is_reported);
+    tcase_add_test(tests, an_unknown_opcode_loads_with_its_text);
 }

@@ -111,6 +111,15 @@ static warpsim_status read_default_args(const cJSON *root, struct ws_kernel *ker
     return WARPSIM_OK;
 }
 
+static bool is_one_line(const char *text)
+{
+    const char *end = text;
+
+    while ((unsigned char)*end >= ' ')
+        end++;
+    return end > text && *end == '\0';
+}
+
 static warpsim_status read_heading(const cJSON *root, struct ws_kernel *kernel, warpsim_error *err)
 {
     static const char *const fields[] = {"version",      "name",        "registers",
@@ -128,7 +137,9 @@ static warpsim_status read_heading(const cJSON *root, struct ws_kernel *kernel, 
     WS_TRY(ws_check_fields(root, fields, err));
     WS_TRY(ws_require_field(root, "version", err));
     WS_TRY(ws_require_field(root, "body", err));
-    WS_TRY(ws_name_field(root, "name", &name, err));
+    WS_TRY(ws_text_field(root, "name", &name, err));
+    if (!is_one_line(name))
+        return ws_fail(err, WARPSIM_EINPUT, "name: want some text with no control characters");
     WS_TRY(ws_integer_field(root, "registers", 1, 255, &info->registers, err));
     WS_TRY(ws_integer_field(root, "shared_bytes", 0, MOST_SHARED_BYTES, &info->static_shared_bytes,
                             err));

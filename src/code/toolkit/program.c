@@ -123,7 +123,7 @@ warpsim_status ws_run_program(struct ws_workspace *space, const char *const *arg
     const char *output_path = ws_workspace_path(space, "stdout");
     const char *errors_path = ws_workspace_path(space, "stderr");
     struct ws_bytes errors;
-    pid_t child;
+    pid_t child = 0;
     int status;
 
     if (!output_path || !errors_path)
