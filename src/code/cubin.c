@@ -5,6 +5,8 @@
 #include "code/disassemble.h"
 #include "code/lines.h"
 
+enum { JUMP_TABLE_BANK = 2 };
+
 struct contents {
     struct ws_arena arena;
     struct ws_elf elf;
@@ -23,7 +25,7 @@ static warpsim_status read_contents(struct ws_bytes cubin, struct contents *out,
 static warpsim_status read_jump_tables(const struct ws_attributes *function,
                                        struct ws_kernel *kernel, warpsim_error *err)
 {
-    struct ws_bytes rest = function->branch_targets;
+    struct ws_bytes rest = function->branch_targets, bank = kernel->banks[JUMP_TABLE_BANK];
     struct ws_jump_table *tables = WS_NEW(&kernel->arena, struct ws_jump_table, rest.size / 12 + 1);
     uint32_t *targets = WS_NEW(&kernel->arena, uint32_t, rest.size / 4);
 
@@ -39,8 +41,12 @@ static warpsim_status read_jump_tables(const struct ws_attributes *function,
         table->targets = targets;
         if (table->count > rest.size / 4)
             return ws_fail(err, WARPSIM_EINPUT, "a jump table is cut short");
-        for (uint32_t i = 0; i < table->count; i++)
-            *targets++ = (uint32_t)ws_take_field(&rest, 4) / WS_INSN_BYTES;
+        for (uint32_t i = 0; i < table->count; i++) {
+            /* CUDA 11.8 lists zeros for sm_90, and only the bank has the offsets. */
+            uint64_t listed = ws_take_field(&rest, 4), in_bank = ws_take_field(&bank, 4);
+
+            *targets++ = (uint32_t)(listed ? listed : in_bank) / WS_INSN_BYTES;
+        }
     }
     return WARPSIM_OK;
 }

@@ -68,13 +68,14 @@ static bool uses_shared_memory(const struct ws_kernel *kernel)
 
 static void note_gaps(const struct listed_kernel *listed, struct ws_kernel *kernel)
 {
-struct ws_text body = listed->body;
+    struct ws_text body = listed->body;
 
-if (!kernel->has_control_codes)
-ws_note(&kernel->notes, "The listing has no encodings, so waits come from register "
+    if (!kernel->has_control_codes)
+        ws_note(&kernel->notes, "The listing has no encodings, so waits come from register "
                                 "dependences and not from control codes. nvdisasm -hex adds them.");
     if (ws_take_through(&body, "32@lo("))
-        ws_note(&kernel->notes, "The listing has addresses that only the driver fills in, which were taken as zero. A cubin tells where they lead.");
+        ws_note(&kernel->notes, "The listing has addresses that only the driver fills in, which "
+                                "were taken as zero. A cubin tells where they lead.");
     if (!listed->registers_known)
         ws_note(&kernel->notes,
                 "The listing has no register count. Unless one is given, it is taken as %u from "

@@ -27,6 +27,7 @@
     M(ROW) M(COL) M(SP) M(SF) M(POPC) M(M88) M(MT88) M(M816) M(M832) M(MT1616) M(STEP0) M(STEP1)   \
     M(STEP2) M(STEP3) M(ARRIVE) M(DEPBAR) M(2CTA) M(x1) M(x2) M(x4) M(x8) M(x16) M(x32) M(x64)     \
     M(x128)                                                                                        \
+    M(U4TO8) M(S4TO8)                                                                              \
     /* Memory */                                                                                   \
     M(E) M(CONSTANT) M(STRONG) M(WEAK) M(MMIO) M(PRIVATE) M(CTA) M(SM) M(GPU) M(SYS) M(VC) M(EF)   \
     M(EL) M(EN) M(EU) M(LU) M(NA) M(LTC64B) M(LTC128B) M(LTC256B) M(ENL2) M(BYPASS) M(ZFILL) M(U)  \
@@ -36,6 +37,7 @@
     /* mbarriers, and the copy engine */                                                           \
     M(TRANS64) M(PHASECHK) M(TRYWAIT) M(CCTL) M(RED) M(A0T1) M(A1T0) M(A0TR) M(A0TX) M(A1TR)       \
     M(ART0) M(OPTOUT) M(MULTICAST) M(IM2COL) M(PF) M(1D) M(2D) M(3D) M(4D) M(5D)                   \
+    M(L2)                                                                                          \
     /* Textures and surfaces */                                                                    \
     M(B) M(D) M(P) M(SCR) M(LL) M(LZ) M(LB) M(LC) M(LBA) M(LLA) M(AOFFI) M(NODEP) M(DC) M(MS)      \
     M(CL) M(BA) M(RG) M(RGB) M(RGBA) M(A) M(IGN) M(TRAP) M(NEAR) M(1D_BUFFER) M(1D_ARRAY)          \

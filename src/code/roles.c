@@ -321,8 +321,13 @@ static void size_operands(struct ws_insn *insn, enum ws_form form)
         size_wgmma(insn);
         break;
     case WS_FORM_MEMORY:
+        size_memory(insn);
+        break;
     case WS_FORM_SURFACE:
         size_memory(insn);
+        for (EACH_OPERAND(operand))
+            if (operand->kind == WS_OPERAND_UREG) /* the surface's handle */
+                operand->width = 1;
         break;
     case WS_FORM_FRAGMENTS: {
         unsigned matrices = HAS(4) ? 4 : HAS(2) ? 2 : 1;

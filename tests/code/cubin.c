@@ -6,11 +6,9 @@ static const struct {
     const char *path;
     uint32_t sm, params_base;
 } whole_cubins[] = {
-    {FIXTURE("features.sm_75.cubin"), 75, 0x160},
-    {FIXTURE("features.sm_90.cubin"), 90, 0x210},
-    {FIXTURE("features.sm_120.cubin"), 120, 0x380},
-    {FIXTURE("features.cuda11.cubin"), 90, 0x210},
-{FIXTURE("features.nvdisasm.sass"), 90, 0x210},
+    {FIXTURE("features.sm_75.cubin"), 75, 0x160},   {FIXTURE("features.sm_90.cubin"), 90, 0x210},
+    {FIXTURE("features.sm_120.cubin"), 120, 0x380}, {FIXTURE("features.cuda11.cubin"), 90, 0x210},
+    {FIXTURE("features.nvdisasm.sass"), 90, 0x210},
 };
 
 static const struct ws_insn *first_of(const struct ws_kernel *kernel, enum ws_opcode opcode)
@@ -84,8 +82,8 @@ START_TEST(variables_have_their_places_and_contents)
     ck_assert_mem_eq(kernel.banks[3].data, weights, sizeof weights);
     ck_assert_mem_eq(variable(&kernel, "table")->initial.data, table, sizeof table);
     ck_assert(reads_address(&kernel, variable(&kernel, "table")));
-ck_assert(reads_address(&kernel, variable(&kernel, "scratch")));
-ck_assert_uint_ne(variable(&kernel, "table")->offset, variable(&kernel, "scratch")->offset);
+    ck_assert(reads_address(&kernel, variable(&kernel, "scratch")));
+    ck_assert_uint_ne(variable(&kernel, "table")->offset, variable(&kernel, "scratch")->offset);
     ck_assert_ptr_null(variable(&kernel, "scratch")->initial.data);
     ck_assert_uint_eq(variable(&kernel, "scratch")->initial.size, 64 * sizeof(float));
     ck_assert_ptr_null(kernel.banks[2].data); /* that one is another kernel's */

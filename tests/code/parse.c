@@ -105,6 +105,7 @@ static const struct {
     {"SYNCS.EXCH.64 URZ, [UR4], UR6", "", "UR4 UR6-7"},
     {"UTMALDG.2D [UR8], [UR4]", "", "UR4-5 UR8-11"},
     {"TEX.LL R6, R2, R8, R12, UR4, 0x0, 2D, 0x7", "R2-3 R6", "R8-9 R12 UR4"},
+    {"SUST.D.BA.2D.128.STRONG.SM.TRAP [R2], R12, UR8", "", "R2-3 R12-15 UR8"},
     {"RET.REL.NODEC R2 0x0", "", "R2-3"},
     {"BRA.U !UP0, 0x40", "", "UP0"},
 };
