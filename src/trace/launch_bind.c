@@ -55,8 +55,8 @@ static warpsim_status find_params(const warpsim_launch *launch, const struct ws_
         WS_TRY(infer_params(launch, bound, err));
     }
     if (bound->given_count > bound->param_count)
-        return ws_fail(err, WARPSIM_EINPUT, "too many arguments: %.200s takes %u, and got %u",
-                       kernel->info.name, bound->param_count, bound->given_count);
+        return ws_fail(err, WARPSIM_EINPUT, "too many arguments: the kernel takes %u, and got %u",
+                       bound->param_count, bound->given_count);
     for (uint32_t i = 0; i < bound->param_count; i++) {
         uint64_t end = (uint64_t)bound->params[i].offset + bound->params[i].bytes;
 
@@ -121,8 +121,7 @@ static warpsim_status write_params(const warpsim_launch *launch, const struct ws
         warpsim_param param = params[ordinal++];
         warpsim_status status = write_value(argument, kernel, param, out + param.offset, err);
         if (status != WARPSIM_OK) {
-            ws_error_prefix(err, "parameter %zu of %.200s cannot be %s", ordinal, kernel->info.name,
-                            argument->text);
+            ws_error_prefix(err, "parameter %zu cannot be %s", ordinal, argument->text);
             return status;
         }
         for (const struct ws_pointer *at = argument->pointers; at; at = at->next, buffer++) {

@@ -113,6 +113,7 @@ WS_INLINE bool add_rising_lanes(struct part *part, const uint64_t addresses[WS_L
     uint64_t last = addresses[__builtin_ctz(lanes)] / WS_LINE_BYTES;
     unsigned index = 0;
 
+    part->words[0] = 0;
     WS_EACH_BIT (i, lanes) {
         uint64_t number = addresses[i] / WS_LINE_BYTES;
 

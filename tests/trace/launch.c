@@ -91,7 +91,7 @@ static const struct {
 } mismatches[] = {
     {{"0.5"}, "'0.5': the kernel uses it as an integer"},
     {{"f32[4]"}, "it takes 4 bytes, but a pointer has 8"},
-    {{"1", "f64:1"}, "parameter 2 of"},
+    {{"1", "f64:1"}, "parameter 2 cannot be 'f64:1'"},
     {{"1", "1", "1", "0", "3"}, "it takes 16 bytes, and a bare number"},
     {{"1", "1", "1", "0", "{i32:1,u64:0}", "1"}, "takes 5, and got 6"},
 };
@@ -177,7 +177,7 @@ END_TEST
 START_TEST(packing_uses_the_callers_addresses)
 {
     const uint64_t addresses[] = {0x1000, 0x2000};
-    uint64_t block[5];
+    uint64_t block[5] = {1, 1, 1, 1, 1};
 
     SET_UP("7", "0", "0", "f32[8]");
     ck_assert_int_eq(ws_launch_pack(launch, &kernel, addresses, block, 40, &err), WARPSIM_EINPUT);
