@@ -43,7 +43,8 @@ static const char *const pipes[] = {WS_PIPES(AS_NAME) NULL};
     CHOICE(path ".second_pipe", timing.classes[class].second_pipe, pipes, \
            "a pipe that serves when the first is busy") \
     NUMBER(REAL, path ".hold", timing.classes[class].hold, 0, 16, \
-           "cycles after its issue in which the scheduler can issue nothing") \
+           "cycles after its issue in which the scheduler stands still") \
+    NUMBER(REAL, path ".slots", timing.classes[class].slots, 1, 8, "issue slots that it takes") \
     NUMBER(REAL, path ".second_interval", timing.classes[class].second_interval, 0, 1024, \
            "cycles for which it holds the second pipe") \
     NUMBER(REAL, path ".latency", timing.classes[class].latency, 0, 4096, \

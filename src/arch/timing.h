@@ -118,7 +118,8 @@ struct ws_class_timing {
     enum ws_pipe pipe, second_pipe;   /* the second serves when the first is busy */
     double interval, second_interval; /* cycles for which a warp instruction holds each */
     double latency;
-    double hold; /* cycles after its issue in which the scheduler can issue nothing */
+    double slots; /* issue slots that it takes */
+    double hold; /* cycles after those in which the scheduler stands still, stall counts too */
     double count; /* in substitute code: dependent instructions that one of this class becomes */
 };
 

@@ -4,6 +4,9 @@
 
 #include <stdint.h>
 
+/* Its multiples, modulo 1, fill [0, 1) more evenly than those of any other number. */
+#define WS_GOLDEN 0.6180339887498949
+
 /* The SplitMix64 finaliser. */
 static inline uint64_t ws_hash(uint64_t key)
 {

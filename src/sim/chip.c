@@ -6,15 +6,17 @@
 
 #include <math.h>
 
-extern double ws_knob[16];
+extern double ws_knob[26];
 #define WAVE_STEPS ws_knob[6]
-enum { MOST_WAVES = 24, IRREGULAR_EFFORT = 4 };
+enum { MOST_WAVES = 64, IRREGULAR_EFFORT = 4 };
 
 /* The blocks that the simulated SMs are to run. */
 struct roster {
     const struct ws_job *job;
     uint64_t count, next;
     uint64_t rounds, seats, column; /* the fast path: block = round * SMs + column */
+    double least_effort, most_effort; /* instructions to spend on finding the pace */
+    double paces[2]; /* as found a wave ago, and two */
     double interval, free_at;       /* of the chip's dispatcher, in cycles */
 };
 
@@ -40,7 +42,7 @@ static uint64_t roster_block(const struct roster *roster, uint64_t index)
         return (index + roster->rounds - roster->count) * sms + roster->column;
 
     /* Spread over the middle of the grid, and over all columns, as the SMs' queues mix them. */
-    double share = ((double)(index - roster->seats) + 0.5) / (double)(last_wave - roster->seats);
+    double share = fmod(0.5 + WS_GOLDEN * (double)(index - roster->seats), 1);
     uint64_t round =
         roster->seats + (uint64_t)(share * (double)(roster->rounds - 2 * roster->seats));
     return round * sms + ws_hash(index) % sms;
@@ -50,12 +52,17 @@ static void plan_roster(struct roster *roster, const struct ws_survey *survey)
 {
     const struct ws_job *job = roster->job;
     uint64_t sms = job->arch->sms, seats = roster->seats;
-    double effort = survey->regular ? WAVE_STEPS : WAVE_STEPS * IRREGULAR_EFFORT;
-    double affordable = effort / (survey->steps_per_block * (double)seats);
-    uint64_t waves = (uint64_t)fmin(fmax(affordable, 2), MOST_WAVES);
+    unsigned warps = job->occupancy.warps_per_block, schedulers = job->arch->schedulers;
+    bool even = warps % schedulers == 0 || (schedulers % warps == 0 && seats * warps % schedulers == 0);
+
+    /* Where schedulers get unequal shares, the pattern takes several waves to come round. */
+    roster->least_effort = (even ? 1 : ws_knob[7]) * WAVE_STEPS * (survey->regular ? 1 : IRREGULAR_EFFORT);
+    roster->most_effort = ws_knob[25];
+    if (even && survey->regular)
+        roster->most_effort = fmin(fmax(ws_knob[24], 12 * survey->steps_per_block * (double)seats), roster->most_effort);
 
     /* Whole waves are left out, so that the last is as full as it really is. */
-    roster->count = WS_MIN(roster->rounds, waves * seats + (roster->rounds - 1) % seats + 1);
+    roster->count = WS_MIN(roster->rounds, 2 * seats + (roster->rounds - 1) % seats + 1);
     roster->interval *= (double)sms;
 
     uint64_t fullest_columns = (job->blocks - 1) % sms + 1;
@@ -90,13 +97,13 @@ static void admit(struct roster *roster, struct ws_sm *sm, struct ws_chip_run *o
 /* Cycles for each instruction while the SM was kept full, over whole waves. */
 static double steady_pace(const struct roster *roster, const struct milestone *milestones)
 {
-    uint64_t seats = roster->seats, last = roster->count - 1;
-    uint64_t waves = (last - seats) / seats;
+    uint64_t seats = roster->seats, last = roster->next - 1;
+    uint64_t waves = (last - WS_MIN(seats, last)) / seats;
     double time = 0, work = 0;
 
     if (waves == 0)
         return milestones[last].time / fmax(milestones[last].work, 1);
-    waves -= waves / 4; /* the first still show the cold start */
+    waves -= waves / 3; /* the first still show the cold start */
     for (uint64_t end = last; end + seats > last && end >= seats + waves * seats; end--) {
         time += milestones[end].time - milestones[end - waves * seats].time;
         work += milestones[end].work - milestones[end - waves * seats].work;
@@ -104,11 +111,28 @@ static double steady_pace(const struct roster *roster, const struct milestone *m
     return time / fmax(work, 1);
 }
 
+/* As the last wave is about to begin, put another before it unless the pace is known. */
+static void extend_roster(struct roster *roster, const struct ws_sm *sm, const struct milestone *milestones)
+{
+    if (roster->next + roster->seats != roster->count || roster->count == roster->rounds ||
+        roster->count > (MOST_WAVES - 1) * roster->seats)
+        return;
+
+    double pace = steady_pace(roster, milestones);
+    double unrest = fmax(fabs(roster->paces[0] / pace - 1), fabs(roster->paces[1] / pace - 1));
+    double effort = (double)sm->issued * (double)(roster->count + roster->seats) / (double)roster->next;
+
+    roster->paces[1] = roster->paces[0];
+    roster->paces[0] = pace;
+    if (effort < (unrest > ws_knob[23] ? roster->most_effort : roster->least_effort))
+        roster->count += roster->seats;
+}
+
 static warpsim_status run_busiest_sm(struct roster *roster, struct ws_sm *sm,
                                      const struct ws_survey *survey, struct ws_chip_run *out)
 {
     const struct ws_job *job = roster->job;
-    struct milestone *milestones = WS_NEW(job->arena, struct milestone, roster->count);
+    struct milestone *milestones = WS_NEW(job->arena, struct milestone, MOST_WAVES * roster->seats);
     uint64_t limit = job->budget - WS_MIN(survey->steps, job->budget / 2);
     double mean_work = survey->total.of[WS_WARP_INSTRUCTIONS] / (double)job->blocks;
 
@@ -121,6 +145,7 @@ static warpsim_status run_busiest_sm(struct roster *roster, struct ws_sm *sm,
             continue;
         }
         milestones[roster->next] = (struct milestone){ws_true_time(sm, sm->now), ws_sm_work(sm)};
+        extend_roster(roster, sm, milestones);
         admit(roster, sm, out);
     }
     out->cut_short = sm->free_seats < sm->seat_count || roster->next < roster->count;

@@ -5,7 +5,7 @@
 #include <math.h>
 #include <stdio.h>
 
-extern double ws_knob[16];
+extern double ws_knob[26];
 enum {
     LEVELS = 4,            /* of nested loops that can be skipped */
     FAITHFUL_WORK = 60000, /* a loop with stale values is run in full up to this much */
@@ -36,6 +36,7 @@ struct span {
 
 struct window {
     const struct ws_sim_warp *pacer; /* NULL while the window is shut */
+    bool warm;
     double opened_at, work_at_opening;
     uint64_t issued_at_opening, issued_at_check, waited;
     uint32_t lines_at_opening, laps_at_check;
@@ -66,6 +67,9 @@ struct field {
     double stray_rate; /* of the rest */
     double work_ahead;
     bool approximate, one_loop;
+    /* While blocks queue for the SM, its throughput matters far more than which of them ends
+     * first. Where windows are dear, all are therefore moved to the ends of their loops at once. */
+    bool in_bulk;
 };
 
 struct ws_forwarder *ws_forwarder_new(struct ws_sm *sm)
@@ -109,6 +113,7 @@ static void open_window(struct ws_forwarder *forwarder, unsigned level,
     struct window *window = &forwarder->windows[level];
 
     window->pacer = pacer;
+    window->warm = false;
     window->opened_at = ws_true_time(sm, now);
     window->work_at_opening = ws_sm_work(sm);
     window->issued_at_opening = window->issued_at_check = sm->issued;
@@ -155,6 +160,7 @@ static void gather(struct ws_forwarder *forwarder, unsigned level, struct span s
         field->one_loop &= loop->header == loop_at(field->runners[0].warp, level)->header;
     }
     field->stray_rate = span.work / span.cycles - field->rate;
+    field->in_bulk = field->one_loop && sm->blocks_waiting >= sm->seat_count && (span.work > ws_knob[21] || sm->issued > ws_knob[22]);
 }
 
 static const struct ws_loop_visit *loop_of(const struct runner *runner)
@@ -162,32 +168,27 @@ static const struct ws_loop_visit *loop_of(const struct runner *runner)
     return &runner->warp->trace->loops[runner->depth];
 }
 
-/* Warps of a block that are alike and alike placed go at one pace; the window is too short to
- * show that. */
-static void pool_rates(const struct ws_sm *sm, struct runner *runners, unsigned count)
+/* Warps of a block that wait for each other go at one pace. So do those whose paces differ by less
+ * than a window of this length can tell. */
+static void pool_rates(struct runner *runners, unsigned count, double slack)
 {
-    unsigned crowd[WS_MOST_SCHEDULERS] = {0};
     uint32_t pooled = 0;
 
-    for (unsigned i = 0; i < sm->warp_count; i++)
-        crowd[sm->warps[i].scheduler] += is_running(&sm->warps[i]);
     for (unsigned first = 0; first < count; first++) {
         const struct ws_loop_visit *loop = loop_of(&runners[first]);
         uint32_t pool = 0;
         double rate = 0, work = 0;
 
         for (unsigned i = first; i < count && !(pooled >> first & 1); i++) {
-            if (loop_of(&runners[i])->header == loop->header &&
-                (loop->synchronises ||
-                 crowd[runners[i].warp->scheduler] == crowd[runners[first].warp->scheduler])) {
+            bool alike = fabs(runners[i].rate - runners[first].rate) <= slack * (runners[i].rate + runners[first].rate);
+            if (!(pooled >> i & 1) && loop_of(&runners[i])->header == loop->header && (loop->synchronises || alike)) {
                 pool |= 1U << i;
                 rate += runners[i].rate;
                 work += runners[i].iteration_work;
             }
         }
         for (uint32_t left = pool; left && work > 0; left &= left - 1)
-            runners[__builtin_ctz(left)].rate =
-                rate * runners[__builtin_ctz(left)].iteration_work / work;
+            runners[__builtin_ctz(left)].rate = rate * runners[__builtin_ctz(left)].iteration_work / work;
         pooled |= pool;
     }
 }
@@ -272,14 +273,12 @@ static unsigned block_length(const struct field *field, unsigned first)
 
 static double jump(struct ws_forwarder *forwarder, struct field *field, double slack)
 {
-    const struct ws_sm *sm = forwarder->sm;
-    /* While blocks queue for the SM, only its throughput matters, not which of them ends first. */
-    bool refilled = field->one_loop && sm->blocks_waiting >= sm->seat_count;
+    bool refilled = field->in_bulk;
     double work = 0;
 
     for (unsigned first = 0, count; first < field->count; first += count) {
         count = block_length(field, first);
-        pool_rates(sm, &field->runners[first], count);
+        pool_rates(&field->runners[first], count, slack);
         if (refilled)
             set_horizons(&field->runners[first], count, slack);
     }
@@ -307,7 +306,7 @@ static bool should_jump(const struct ws_sm *sm, const struct field *field, struc
     if (lines > 0 && lines_ahead < sm->lsu.l1.capacity &&
         field->work_ahead * impatience < FAITHFUL_WORK / 2.0)
         return false;
-    if (!field->one_loop || sm->blocks_waiting < sm->seat_count)
+    if (!field->in_bulk)
         stuck_rate += field->stray_rate;
     else
         stuck_rate = field->stray_rate;
@@ -330,8 +329,14 @@ static void check_window(struct ws_forwarder *forwarder, unsigned level,
     window->issued_at_check = sm->issued;
     window->laps_at_check = window->marks[warp->number].laps;
     window->checked = whole;
-    if (earlier.cycles <= 0)
+    if (earlier.cycles <= 0) {
+        /* Where it is cheap to, leave out the start, before the warps have found their rhythm. */
+        if (!window->warm && sm->issued - window->issued_at_opening < 4 * LEAST_WINDOW) {
+            open_window(forwarder, level, warp, now);
+            window->warm = true;
+        }
         return;
+    }
 
     double impatience = 1 + pow((double)window->waited / PATIENCE, 2) +
                         pow(8 * (double)sm->issued / (double)sm->job->budget, 2);

@@ -197,7 +197,7 @@ INLINE void issue(struct ws_sm *sm, struct ws_scheduler *scheduler, unsigned slo
 }
 
 /* Kepler and Fermi may issue the warp's next instruction too, if it needs nothing of this one. */
-static unsigned issue_by_dependences(struct ws_sm *sm, struct ws_scheduler *scheduler,
+static void issue_by_dependences(struct ws_sm *sm, struct ws_scheduler *scheduler,
                                      unsigned slot)
 {
     const struct ws_row *first = scheduler->warps[slot]->next;
@@ -211,7 +211,6 @@ static unsigned issue_by_dependences(struct ws_sm *sm, struct ws_scheduler *sche
     if (pairs && scheduler->awake >> slot & 1 && second->slots == 1 &&
         take_pipe(scheduler, second, &retry))
         issue(sm, scheduler, slot, false, false);
-    return first->slots;
 }
 
 INLINE void run_scheduler(struct ws_sm *sm, struct ws_scheduler *scheduler, ws_cycle until,
@@ -221,25 +220,26 @@ INLINE void run_scheduler(struct ws_sm *sm, struct ws_scheduler *scheduler, ws_c
     ws_cycle next = scheduler->next_event;
 
     while (next < until) {
-        if (next > scheduler->now)
+        if (next > scheduler->now) {
             ws_advance(scheduler, next - scheduler->now);
+            scheduler->greedy = 0;
+        }
 
         uint32_t ready = scheduler->awake;
         next = WS_NEVER;
         while (ready) {
             unsigned slot = ws_preferred(scheduler, ready);
             const struct ws_row *row = scheduler->warps[slot]->next;
-            unsigned slots = 1;
 
             if (!take_pipe(scheduler, row, &next)) {
                 ready &= ~scheduler->wanting[row->op_class];
                 continue;
             }
             if (!bare && sm->job->plan->dependences)
-                slots = issue_by_dependences(sm, scheduler, slot);
+                issue_by_dependences(sm, scheduler, slot);
             else
                 issue(sm, scheduler, slot, false, bare);
-            for (unsigned i = bare ? 1 : slots * sm->issue_cycles; i > 0; i--)
+            for (unsigned i = bare ? row->slots : row->slots * sm->issue_cycles; i > 0; i--)
                 ws_advance(scheduler, 1);
             if (!bare && !greedy)
                 scheduler->greedy = 0;

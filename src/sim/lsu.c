@@ -1,9 +1,10 @@
 #include "sim/lsu.h"
 
 #include <math.h>
+extern double ws_knob[26];
 
 /* Misses wait in a short queue behind the tags, which stop once it is full. */
-static const double MISS_QUEUE_CYCLES = 32;
+#define MISS_QUEUE_CYCLES ws_knob[19]
 enum { LEAST_L1_LINES = 64 };
 
 bool ws_lsu_init(struct ws_lsu *lsu, const struct ws_job *job, const struct ws_traffic *traffic,
@@ -172,7 +173,7 @@ static unsigned join_waiting_store(struct ws_lsu *lsu, const struct ws_line *lin
 {
     unsigned places = (unsigned)lsu->timing->link_merge_lines;
 
-    for (unsigned i = 0; i < places && now < lsu->offchip.send_free; i++) {
+    for (unsigned i = 0; i < places; i++) {
         struct ws_waiting_store *waiting = &lsu->waiting_stores[i];
         if (waiting->line == line->number && waiting->leaves > now) {
             unsigned added = line->sectors & ~waiting->sectors;
@@ -183,7 +184,7 @@ static unsigned join_waiting_store(struct ws_lsu *lsu, const struct ws_line *lin
     }
     lsu->next_waiting_store = lsu->next_waiting_store + 1 < places ? lsu->next_waiting_store + 1 : 0;
     lsu->waiting_stores[lsu->next_waiting_store] =
-        (struct ws_waiting_store){line->number, lsu->offchip.send_free, line->sectors};
+        (struct ws_waiting_store){line->number, WS_MAX(now, lsu->offchip.send_free) + ws_knob[14], line->sectors};
     *joined = false;
     return line->sectors;
 }
@@ -265,6 +266,10 @@ struct ws_service ws_lsu_access(struct ws_lsu *lsu, const struct ws_access *acce
     }
     double tag_cycles = request.lines * timing->l1_line_cycles;
     double data_cycles = bank_passes(lsu, access) * timing->l1_wavefront_cycles;
+    /* A pass must suit the tags and the banks at once, so packing lines into it is imperfect. */
+    if (data_cycles < request.lines)
+        data_cycles = WS_MAX(data_cycles, tag_cycles) + ws_knob[13] * (request.lines - 1);
+
     double looked_up = occupy(lsu, &lsu->tags_free, enter(lsu, now, use), tag_cycles);
     double read_out = use_banks(lsu, data_cycles, now, use);
     double start = WS_MAX(looked_up, read_out), held_until = lsu->offchip.send_free;

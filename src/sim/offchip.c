@@ -1,14 +1,16 @@
 #include "sim/offchip.h"
 
+#include "base/hash.h"
+
 #include <math.h>
 
 /* Writes wait in buffers, which hold this many latencies' worth of work. */
-static const double WRITE_BUFFERING = 3;
+#define WRITE_BUFFERING ws_knob[20]
 /* Or this many atomic requests of one SM, if that is more. */
-static const double ATOMICS_BUFFERED = 16;
+static const double ATOMICS_BUFFERED = 28;
 /* A block that misses on one line of a tile misses on the rest. */
 static const double MISS_RUN_SECTORS = 256;
-extern double ws_knob[16];
+extern double ws_knob[26];
 static const double FEW_SMS = 4;
 
 void ws_offchip_init(struct ws_offchip *offchip, const struct ws_job *job,
@@ -73,7 +75,7 @@ static double serve(struct ws_level *level, double now, double work)
 
 static double draw(struct ws_offchip *offchip)
 {
-    offchip->chance += 0.6180339887498949;
+    offchip->chance += WS_GOLDEN;
     offchip->chance -= offchip->chance >= 1;
     return offchip->chance;
 }
@@ -106,9 +108,9 @@ static double send(struct ws_offchip *offchip, unsigned lines, unsigned data_sec
 static double ask_l2(struct ws_offchip *offchip, const struct ws_request *request, double now,
                      struct ws_use *use)
 {
-    double work = WS_MAX(request->sectors * offchip->l2_read_cycles,
-                         request->lines * offchip->l2_request_cycles) *
-                  (1 - offchip->traffic->regions[request->region].merged_share);
+    double unmerged = 1 - offchip->traffic->regions[request->region].merged_share;
+    double work = WS_MAX(request->sectors * unmerged * offchip->l2_read_cycles,
+                         request->lines * offchip->l2_request_cycles);
 
     use->cycles[WS_UNIT_L2] += work;
     return serve(&offchip->l2, now, work);
@@ -139,9 +141,10 @@ static double read_latency(struct ws_offchip *offchip, const struct ws_request *
 
     double fetched = WS_MIN(*owed, request->lines * (double)WS_LINE_BYTES / WS_SECTOR_BYTES);
     unsigned missed = (unsigned)WS_MIN(fetched / per_line, request->lines);
-    double dram_wait = ask_dram(offchip, fetched * region->read_cost, now, use);
-
     *owed -= fetched;
+    fetched /= region->waiters;
+
+    double dram_wait = ask_dram(offchip, fetched * region->read_cost, now, use);
     use->cycles[WS_UNIT_L2_WRITES] += fetched * offchip->l2_write_cycles; /* L2 takes them in */
     serve(&offchip->l2_writes, now, fetched * offchip->l2_write_cycles);
     /* The slowest of n with exponential tails is about ln n later than one. */

@@ -1,6 +1,7 @@
 #include "sim/plan.h"
 
 #include <math.h>
+extern double ws_knob[26];
 
 /* The reuse cache has an entry for each bank at each of three operand positions. */
 enum { REUSE_POSITIONS = 3, EMPTY = WS_ZERO_REG };
@@ -217,16 +218,16 @@ static warpsim_status plan_pipe(const struct ws_job *job, const struct ws_insn *
     row->op_class = (uint8_t)op_class;
     row->pipe = (uint8_t)timing->pipe;
     row->second_pipe = (uint8_t)timing->second_pipe;
+    row->slots = (uint8_t)(count * timing->slots);
     row->hold = (uint8_t)lround(timing->hold);
     if (op_class == WS_CLASS_FP16 && ws_has_modifier(insn, WS_MOD_MMA)) {
         row->pipe = (uint8_t)job->arch->timing.classes[WS_CLASS_TENSOR].pipe;
-        row->hold = 0;
+        row->slots = 1;
     }
     row->interval = timing->pipe == WS_PIPE_NONE ? 0 : to_ticks(interval * count);
     row->second_interval = to_ticks(timing->second_interval * count);
     row->latency = (uint16_t)fmin(round(timing->latency * count), UINT16_MAX);
     row->backlog = to_ticks(queue_places(&job->arch->timing, op_class) * row->interval / WS_TICKS);
-    row->slots = (uint8_t)count;
     return WARPSIM_OK;
 }
 
@@ -239,6 +240,23 @@ static uint16_t cycles_deferred(const struct ws_job *job, const struct ws_row *r
            !rows[pc].wait_mask && reads_at_issue(rows[pc].op_class))
         issued_at += rows[pc].stall;
     return (uint16_t)issued_at;
+}
+
+static void number_batches(const struct ws_kernel *kernel, struct ws_row *rows)
+{
+    unsigned loading = 0, batch = 0;
+
+    for (uint32_t pc = 0; kernel->has_control_codes && pc < kernel->insn_count; pc++) {
+        const struct ws_insn *insn = &kernel->insns[pc];
+
+        if (insn->control.wait_mask & loading) {
+            batch++;
+            loading = 0;
+        }
+        if (insn->opcode == WS_OP_LDG || insn->opcode == WS_OP_LD)
+            loading |= 1U << insn->control.write_scoreboard;
+        rows[pc].batch = (uint16_t)batch;
+    }
 }
 
 static const uint16_t *number_densely(struct ws_arena *arena, const struct ws_reg_list *list,
@@ -307,11 +325,15 @@ warpsim_status ws_plan_new(const struct ws_job *job, const struct ws_plan **out)
             plan_control_code(&insn->control, row);
         if (scheduled && timing->issue_register_banks > 0 && reads_at_issue(row->op_class))
             plan_banks(timing, insn, &cache, row);
+        if (scheduled && timing->issue_register_banks > 0 && (row->op_class == WS_CLASS_TENSOR || row->role == WS_ROLE_MEMORY))
+            for (int w = 0; w < 2; w++) for (int b = 0; b < 2; b++)
+                row->bank_cycles[w][b] += row->op_class == WS_CLASS_TENSOR ? (int)ws_knob[17] : (int)(insn->access_bytes / 16.0 * ws_knob[18]);
     }
     for (uint32_t pc = 0; pc < kernel->insn_count; pc++)
         if (rows[pc].op_class == WS_CLASS_BARRIER)
             rows[pc].overlap =
                 (uint8_t)(scheduled ? cycles_deferred(job, rows, pc) - rows[pc].stall : 0);
+    number_batches(kernel, rows);
     plan->rows = rows;
     *out = plan;
     return scheduled ? WARPSIM_OK : plan_dependences(job, plan);

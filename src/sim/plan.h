@@ -30,12 +30,13 @@ struct ws_row {
     uint16_t interval, second_interval; /* in ticks */
     uint16_t backlog; /* ticks of work that may be waiting for the pipe when it issues */
     uint16_t latency;
+    uint16_t batch; /* loads with no wait for a load between them have the same number */
     uint8_t stall; /* least cycles to the warp's next issue */
     bool yield;
     uint8_t wait_mask, write_scoreboard, read_scoreboard;
     uint8_t hold;    /* cycles for which it then holds up the scheduler */
     uint8_t overlap; /* a barrier: cycles of what follows it that pass while it waits */
-    uint8_t slots;   /* issue slots: more than one for some substitute code */
+    uint8_t slots;   /* issue slots */
     /* Cycles of each register bank: [1] straight after the warp's last issue, when the reuse cache
      * holds what that one flagged; [0] otherwise. */
     uint8_t bank_cycles[2][WS_BANKS];

@@ -131,14 +131,13 @@ static void scale_counts(struct surveyor *surveyor, double factor)
 static warpsim_status sample_stratum(struct surveyor *surveyor, const struct stratum *stratum,
                                      uint64_t samples)
 {
-    static const double GOLDEN = 0.6180339887498949;
     bool all = (double)samples >= stratum->blocks;
 
     if (all)
         samples = (uint64_t)stratum->blocks;
     for (uint64_t i = 0; i < samples; i++) {
         double place = ((double)i + 0.5) / (double)samples,
-               across = fmod(0.5 + GOLDEN * (double)i, 1);
+               across = fmod(0.5 + WS_GOLDEN * (double)i, 1);
         uint64_t at[AXES], rows = stratum->size[1] * stratum->size[2];
         uint64_t row = all ? i / stratum->size[0] : (uint64_t)(place * (double)rows);
 
@@ -180,7 +179,12 @@ static warpsim_status sample_grid(struct surveyor *surveyor)
     double samples =
         fmin(fmax(SAMPLING_STEPS / surveyor->survey->steps_per_block, 8), MOST_SAMPLES);
 
-    if (!can_afford(surveyor, 2 * samples))
+    /* Work that follows the data varies far more than work that follows the grid's edges. */
+    if (surveyor->most.of[WS_WARP_INSTRUCTIONS] > 2 * surveyor->least.of[WS_WARP_INSTRUCTIONS] && surveyor->survey->unsolved)
+        samples = fmin(4 * samples, MOST_SAMPLES);
+    while (samples >= 4 && !can_afford(surveyor, 1.2 * samples + 4))
+        samples /= 2;
+    if (samples < 4)
         return WARPSIM_OK;
     if (surveyor->most.of[WS_WARP_INSTRUCTIONS] <
         (1 + SAME_WORK) * surveyor->least.of[WS_WARP_INSTRUCTIONS])

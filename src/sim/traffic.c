@@ -1,8 +1,14 @@
 #include "sim/traffic.h"
 
+#include "sim/plan.h"
+
 #include <math.h>
+extern double ws_knob[26];
 
 enum { AXES = 3, SECTORS_PER_LINE = WS_LINE_BYTES / WS_SECTOR_BYTES };
+
+/* Up to this many blocks share a sector at their edges; more share an operand. */
+static const double HALO_SHARERS = 6;
 
 /* How one stream's footprint grows with the blocks run, in sectors. */
 struct growth {
@@ -19,6 +25,8 @@ struct model {
     struct growth streams[WS_REGIONS][WS_DIRECTIONS];
     unsigned regions[WS_REGIONS], region_count; /* those in use */
     double resident, blocks, capacity;
+    double window;      /* consecutive blocks whose footprint fills L2 */
+    double overflowing; /* share of a launch's data that is gone by the next */
 };
 
 /* The footprint of `blocks` consecutive blocks, if only neighbours share. */
@@ -43,6 +51,12 @@ static double footprint(const struct model *model, const struct growth *growth, 
     double tiled = tiled_footprint(model, growth, blocks);
     return growth->random ? -growth->extent * expm1(-tiled / growth->extent)
                           : fmin(tiled, growth->extent);
+}
+
+/* Blocks on the chip at once that touch each sector. */
+static double sharing_blocks(const struct model *model, const struct growth *growth)
+{
+    return fmax(growth->per_block * model->resident / fmax(footprint(model, growth, model->resident), 1), 1);
 }
 
 static double region_footprint(const struct model *model, unsigned region, double blocks,
@@ -125,9 +139,10 @@ static double overflow(const struct model *model, double sectors)
 }
 
 /* Sectors of a stream that cross to DRAM, other than those that one block reads twice. */
-static double missed_sectors(const struct model *model, const struct growth *growth,
-                             enum ws_direction direction, double window, double overflowing)
+static double missed_sectors(const struct model *model, unsigned region, enum ws_direction direction)
 {
+    const struct growth *growth = &model->streams[region][direction];
+    double window = model->window;
     double whole = footprint(model, growth, model->blocks), earlier = window * 0.99;
     double slope =
         (footprint(model, growth, window) - footprint(model, growth, earlier)) / (window - earlier);
@@ -135,7 +150,7 @@ static double missed_sectors(const struct model *model, const struct growth *gro
 
     if (!growth->random)
         steady = fmax(steady, whole);
-    steady *= overflowing;
+    steady *= model->overflowing;
     return model->job->cold && direction == WS_READ ? fmax(steady, whole) : steady;
 }
 
@@ -204,23 +219,83 @@ static void describe_regions(const struct model *model, const struct ws_footprin
         const struct growth *growths = model->streams[region];
         double per_line = streams[WS_WRITE].fresh / fmax(streams[WS_WRITE].fresh_lines, 1e-9);
 
-        double sharers = fmax(growths[WS_READ].per_block * model->resident /
-                                  fmax(footprint(model, &growths[WS_READ], model->resident), 1),
-                              1);
+        double sharers = sharing_blocks(model, &growths[WS_READ]);
 
         traffic->regions[region] = (struct ws_region_traffic){
+.waiters = traffic->regions[region].waiters,
             .read_cost = turning * sector_cost(model, &streams[WS_READ], &growths[WS_READ]),
             .write_cost = turning * sector_cost(model, &streams[WS_WRITE], &growths[WS_WRITE]),
             .hot_lines =
                 fmax(footprint(model, &growths[WS_WRITE], model->resident) / fmax(per_line, 1), 1),
-            .merged_share =
-                growths[WS_READ].scattered ? 0 : timing->l2_merged_share * (1 - 1 / sharers),
-            .misses_in_runs = !growths[WS_READ].scattered && sharers > 4,
+            .merged_share = growths[WS_READ].scattered || sharers <= HALO_SHARERS ? 0 : timing->l2_merged_share,
+            .misses_in_runs = !growths[WS_READ].scattered && sharers > HALO_SHARERS,
             .far_share = traffic->overflows && growths[WS_READ].scattered
                              ? 1 - 1 / timing->l2_partitions
                              : 0,
         };
     }
+}
+
+static double fresh_reads(const struct ws_footprint *measured, unsigned region, uint32_t pc)
+{
+    const struct ws_site_reuse *site = measured->sites[pc];
+
+    return site && site->region == region ? site->fresh[WS_READ] : 0;
+}
+
+/* Blocks run the same code at about the same time, so of a buffer's loads the first to be issued
+ * fetch what later ones, such as those of a halo, then find in L2. Returns the sectors that the
+ * loads which fetch ask for. */
+static double charge_first_loads(const struct ws_job *job, const struct ws_footprint *measured,
+                                 unsigned region, double missed, struct ws_traffic *traffic)
+{
+    const struct ws_row *rows = job->plan->rows;
+    double asked = 0;
+
+    for (uint32_t first = 0, end; first < job->kernel->insn_count && missed > 0; first = end) {
+        double fresh = 0;
+        for (end = first; end < job->kernel->insn_count && rows[end].batch == rows[first].batch; end++)
+            fresh += fresh_reads(measured, region, end);
+        for (uint32_t pc = first; pc < end && fresh > 0; pc++)
+            traffic->sites[pc].reads += (float)(fresh_reads(measured, region, pc) * fmin(missed / fresh, 1));
+        asked += fresh;
+        missed -= fresh;
+    }
+    return asked;
+}
+
+static bool is_read_in_loop(const struct ws_job *job, const struct ws_survey *survey, unsigned region)
+{
+    double warps = (double)job->blocks * job->occupancy.warps_per_block;
+
+    for (uint32_t pc = 0; pc < job->kernel->insn_count; pc++)
+        if (fresh_reads(survey->footprint, region, pc) > 0 && survey->sites[pc].requests > 1.1 * warps)
+            return true;
+    return false;
+}
+
+static void charge_reads(const struct model *model, const struct ws_footprint *measured,
+                         unsigned region, double missed, bool in_turn, struct ws_traffic *traffic)
+{
+    const struct growth *growth = &model->streams[region][WS_READ];
+    double fresh = measured->streams[region][WS_READ].fresh, sharers = sharing_blocks(model, growth);
+
+    traffic->regions[region].waiters = 1;
+    if (missed <= 0)
+        return;
+    if (!growth->random && sharers <= HALO_SHARERS) {
+        fresh = charge_first_loads(model->job, measured, region, missed, traffic);
+    } else {
+        for (uint32_t pc = 0; pc < model->job->kernel->insn_count; pc++)
+            traffic->sites[pc].reads += (float)(fresh_reads(measured, region, pc) * missed / fresh);
+    }
+    /* Those that ask for a sector while it is on its way wait as long as the one that fetches it.
+     * Neighbours keep in step; of a crowd, only some do. */
+    double in_step = sharers <= HALO_SHARERS ? sharers : HALO_SHARERS * pow(sharers / HALO_SHARERS, ws_knob[12]);
+    if (sharers <= HALO_SHARERS && in_turn)
+        in_step = 1 + (in_step - 1) * ws_knob[16];
+    if (!growth->scattered)
+        traffic->regions[region].waiters = fmax(fmin(in_step, fresh / missed), 1);
 }
 
 warpsim_status ws_traffic(const struct ws_job *job, const struct ws_survey *survey,
@@ -231,7 +306,7 @@ warpsim_status ws_traffic(const struct ws_job *job, const struct ws_survey *surv
                           .resident = (double)ws_resident_blocks(job),
                           .blocks = (double)job->blocks,
                           .capacity = fmax(job->arch->timing.l2_bytes / WS_SECTOR_BYTES, 1e-3)};
-    double miss_share[WS_REGIONS][WS_DIRECTIONS] = {{0}}, incomplete[WS_REGIONS] = {0};
+    double written_share[WS_REGIONS] = {0}, incomplete[WS_REGIONS] = {0};
 
     *traffic = (struct ws_traffic){
         .sites = WS_NEW(job->arena, struct ws_site_traffic, job->kernel->insn_count)};
@@ -239,41 +314,39 @@ warpsim_status ws_traffic(const struct ws_job *job, const struct ws_survey *surv
         return ws_no_memory(job->err);
     for (unsigned region = 0; region < WS_REGIONS; region++) {
         const struct ws_stream *streams = measured->streams[region];
-        if (streams[WS_READ].bytes + streams[WS_WRITE].bytes + streams[WS_READ].fresh +
-                streams[WS_WRITE].fresh <=
-            0)
+        if (streams[WS_READ].first_line > streams[WS_READ].last_line &&
+            streams[WS_WRITE].first_line > streams[WS_WRITE].last_line)
             continue;
         model.regions[model.region_count++] = region;
         for (enum ws_direction i = WS_READ; i < WS_DIRECTIONS; i++)
             model.streams[region][i] = measure_growth(&model, measured, region, i);
     }
-    double overflowing = overflow(&model, total_footprint(&model, model.blocks, true));
-    double window = overflowing > 0 ? blocks_that_fit(&model) : model.blocks;
+    model.overflowing = overflow(&model, total_footprint(&model, model.blocks, true));
+    model.window = model.overflowing > 0 ? blocks_that_fit(&model) : model.blocks;
 
     for (unsigned i = 0; i < model.region_count; i++) {
         unsigned region = model.regions[i];
-        for (enum ws_direction d = WS_READ; d < WS_DIRECTIONS; d++)
-            miss_share[region][d] =
-                missed_sectors(&model, &model.streams[region][d], d, window, overflowing) /
-                fmax(measured->streams[region][d].fresh, 1e-9);
+        charge_reads(&model, measured, region, missed_sectors(&model, region, WS_READ), is_read_in_loop(job, survey, region), traffic);
+        written_share[region] = missed_sectors(&model, region, WS_WRITE) /
+                                fmax(measured->streams[region][WS_WRITE].fresh, 1e-9);
         incomplete[region] = incomplete_share(&model, measured, region);
     }
     for (uint32_t pc = 0; pc < job->kernel->insn_count; pc++) {
         const struct ws_site_reuse *site = measured->sites[pc];
         if (!site || survey->sites[pc].sectors <= 0)
             continue;
-        double reads =
-            site->fresh[WS_READ] * miss_share[site->region][WS_READ] + missed_rereads(&model, site);
-        double writes = site->fresh[WS_WRITE] * miss_share[site->region][WS_WRITE];
+        double waited = traffic->sites[pc].reads * traffic->regions[site->region].waiters;
+        double reread = missed_rereads(&model, site);
+        double writes = site->fresh[WS_WRITE] * written_share[site->region];
         double fills = writes * incomplete[site->region];
 
-        traffic->sites[pc].reads = (float)(reads / survey->sites[pc].sectors);
-        traffic->sites[pc].writes = (float)((writes + fills) / survey->sites[pc].sectors);
-        traffic->read_bytes += (reads + fills) * WS_SECTOR_BYTES;
+        traffic->read_bytes += (traffic->sites[pc].reads + reread + fills) * WS_SECTOR_BYTES;
         traffic->write_bytes += writes * WS_SECTOR_BYTES;
+        traffic->sites[pc].reads = (float)((waited + reread * traffic->regions[site->region].waiters) / survey->sites[pc].sectors);
+        traffic->sites[pc].writes = (float)((writes + fills) / survey->sites[pc].sectors);
     }
     traffic->footprint_bytes = total_footprint(&model, model.blocks, false) * WS_SECTOR_BYTES;
-    traffic->overflows = overflowing > 0.5;
+    traffic->overflows = model.overflowing > 0.5;
     describe_regions(&model, measured, traffic);
     return WARPSIM_OK;
 }

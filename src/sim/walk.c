@@ -133,6 +133,7 @@ static void plan_sample(struct ws_walker *walker, struct walking_warp *warp, uns
         ws_loop_abandon(warp->trace, depth);
         return;
     }
+    walker->survey->unsolved |= !outlook.ahead && loop->run_iterations > 2 * LONGEST_SAMPLE;
     if (!outlook.ahead)
         return;
     while (length < LONGEST_SAMPLE && cost * (double)length * 2 <= SAMPLE_STEPS)
