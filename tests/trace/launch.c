@@ -185,7 +185,7 @@ START_TEST(packing_uses_the_callers_addresses)
     ck_assert(!warpsim_launch_add_arg(launch, "{i32:5,u8[3]}", &err));
     ck_assert_int_eq(ws_launch_pack(launch, &kernel, addresses, block, 39, &err), WARPSIM_EUSAGE);
     ck_assert(!ws_launch_pack(launch, &kernel, addresses, block, 40, &err));
-    ck_assert_mem_eq(block, ((uint64_t[]){7, 0, 0x1000, 5, 0x2000}), sizeof block);
+    ck_assert(!memcmp(block, (uint64_t[]){7, 0, 0x1000, 5, 0x2000}, sizeof block));
 }
 END_TEST
 
