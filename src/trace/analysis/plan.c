@@ -163,7 +163,7 @@ static void prune_watches(struct ws_loop *loop, uint64_t exits)
 
 static bool plan_loop(struct ws_loop_body *body, struct ws_loop *loop, struct ws_arena *arena)
 {
-    struct ws_watch watches[WS_SET_BITS];
+    struct ws_watch watches[WS_SET_BITS] = {0};
     uint32_t carried[WS_REG_IDS];
     bool works = gather(body, loop);
 
