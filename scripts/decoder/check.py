@@ -8,6 +8,7 @@ fuzz       damaged and random words that decode must do so as nvdisasm does
 
 import argparse
 import ctypes
+import os
 import random
 import subprocess
 import sys
@@ -15,6 +16,7 @@ import tempfile
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from pathlib import Path
 
 import samples
 from nvdisasm import disassemble
@@ -75,19 +77,30 @@ def disassembled(sm: int, words: list[int]) -> Iterator[Case]:
     return zip(words, range(0, 16 * len(words), 16), disassemble(sm, words))
 
 
+def read_alike(reader: str, cubins: list[Path]) -> bool:
+    """Whether the library makes the same instructions of each cubin and of its listing."""
+    with tempfile.NamedTemporaryFile("w") as pairs:
+        pairs.writelines(f"{cubin}\n{samples.listing_file(cubin)}\n" for cubin in cubins)
+        pairs.flush()
+        settings = {"WARPSIM_LISTED": pairs.name, "WARPSIM_SRCDIR": str(samples.ROOT)}
+        return not subprocess.run([reader], env=os.environ | settings, check=False).returncode
+
+
 def check_kernels(decoder: Decoder, sm: int, options: argparse.Namespace) -> bool:
     tally = Tally()
     corpus = [] if options.quick else samples.corpus_cubins(sm)
-    for cubin in samples.zoo_cubins(sm, options.quick) + corpus:
+    cubins = samples.zoo_cubins(sm, options.quick) + corpus
+    for cubin in cubins:
         tally.add(decoder, sm, samples.listing(cubin))
-    return tally.report(f"sm_{sm}", 1)
+    passed = tally.report(f"sm_{sm}, {len(cubins)} cubins", 1)
+    return passed and (not options.reader or read_alike(options.reader, cubins))
 
 
 def check_libraries(decoder: Decoder, sm: int, options: argparse.Namespace) -> bool:
     code = [
         kernel
         for library in samples.LIBRARIES
-        for kernel in samples.library_kernels(library, sm, True, options.count)
+        for kernel in samples.library_kernels(library, sm, True, options.count, options.seed)
     ]
     tally = Tally().add(decoder, sm, disassembled(sm, samples.words(b"".join(code))))
     return tally.report(f"sm_{sm}, {len(code)} kernels", LEAST_LIBRARY_SHARE)
@@ -119,10 +132,13 @@ def main() -> int:
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
     parser.add_argument("check", choices=checks)
-    parser.add_argument("--sm", type=int, nargs="+", choices=samples.TARGETS, default=samples.TARGETS)
+    parser.add_argument(
+        "--sm", type=int, nargs="+", choices=samples.TARGETS, default=samples.TARGETS
+    )
     parser.add_argument("--count", type=int, default=100_000, help="for each target and library")
-    parser.add_argument("--seed", type=int, default=1, help="of the fuzz")
+    parser.add_argument("--seed", type=int, default=1, help="of the fuzz and the sample")
     parser.add_argument("--quick", action="store_true", help="leave out CUB and the corpus")
+    parser.add_argument("--reader", help="the program built from tests/code/decode/listings.c")
     options = parser.parse_args()
     decoder = Decoder()
     results = [checks[options.check](decoder, sm, options) for sm in options.sm]

@@ -3,6 +3,7 @@
 
 import argparse
 import pickle
+import re
 import sys
 from collections import defaultdict
 from collections.abc import Iterable
@@ -10,20 +11,34 @@ from collections.abc import Iterable
 import samples
 import table
 from fields import syntax, undefined
-from form import OPCODE, UNIFORM_FORM, VARIANT, mask_of
+from form import OPCODE, UNIFORM_FORM, VARIANT, Choice, Form, mask_of
 from learn import Learned, Seed, learn, plain
 from nvdisasm import Asking, Oracle
 
 # Each target starts from the forms of those before it.
 ORDER = (90, 86, 80, 89, 75, 100, 120)
 STUDIED_INSTRUCTIONS = 1_000_000
-MAX_DEPTH = 2
-MAX_SPECULATIVE = 10  # forms of one opcode that no compiled word asks for
+MAX_DEPTH = 3
+MAX_SPECULATIVE = 24  # forms of one opcode that no compiled word asks for
 MAX_WAVES = 7
-GRAPHICS = ("AL2P", "ALD", "AST", "CSMTEST", "FOOTPRINT", "IPA", "ISBE", "KILL", "LDTRAM", "OUT")
-GRAPHICS += ("PIXLD", "SUQUERY", "TTU", "VILD")
+GRAPHICS = (
+    "AL2P",
+    "ALD",
+    "AST",
+    "CSMTEST",
+    "FOOTPRINT",
+    "IPA",
+    "ISBE",
+    "KILL",
+    "LDTRAM",
+    "OUT",
+    "PIXLD",
+    "SUQUERY",
+    "TTU",
+    "VILD",
+)
 REGISTER_FIELDS = [63 << first for first in (16, 24, 32, 40, 48, 64)]
-MODIFIER_BITS = OPCODE | mask_of((*range(58, 64), *range(72, 105), *range(122, 128)))
+MODIFIER_BITS = OPCODE | mask_of((*range(58, 64), *range(72, 105)))
 
 
 def _distinct(words: Iterable[int]) -> list[int]:
@@ -31,8 +46,8 @@ def _distinct(words: Iterable[int]) -> list[int]:
     found = {}
     for word in words:
         zeros = tuple(word & register == register for register in REGISTER_FIELDS)
-        found[plain(word) & MODIFIER_BITS, zeros, word >> 40 & 0xFFFFFF == 0] = word
-    return list(dict.fromkeys(map(plain, found.values())))
+        found[word & MODIFIER_BITS, zeros, word >> 40 & 0xFFFFFF == 0] = word
+    return list(found.values())
 
 
 def compiled_words(sm: int) -> tuple[list[int], dict[int, int]]:
@@ -43,10 +58,10 @@ def compiled_words(sm: int) -> tuple[list[int], dict[int, int]]:
         code = [kernel for cubin in cubins for kernel in samples.kernels(cubin.read_bytes())]
         for library in samples.LIBRARIES:
             code += samples.library_kernels(library, sm, False, STUDIED_INSTRUCTIONS)
-        words = dict.fromkeys(samples.words(b"".join(code)))
+        words = dict.fromkeys(map(plain, samples.words(b"".join(code))))
         used: dict[int, int] = defaultdict(int)
         for word in words:
-            used[word & VARIANT] |= plain(word)
+            used[word & VARIANT] |= word
         path.write_bytes(pickle.dumps((_distinct(words), used)))
     words_and_bits: tuple[list[int], dict[int, int]] = pickle.loads(path.read_bytes())
     return words_and_bits
@@ -55,6 +70,12 @@ def compiled_words(sm: int) -> tuple[list[int], dict[int, int]]:
 def _is_for_compute(text: str | None) -> bool:
     """cx[] is a shader's bindless constant."""
     return text is not None and not text.startswith(GRAPHICS) and "cx[" not in text
+
+
+def _spells_out_floats(form: Form) -> bool:
+    """An immediate in a format that is not known would be listed value by value."""
+    choices = [piece for part in form.parts for piece in part.pieces if isinstance(piece, Choice)]
+    return any(re.search(r"\d\.\d{6}", text or "") for one in choices for text in one.texts)
 
 
 def swept_words(oracle: Oracle) -> list[int]:
@@ -81,7 +102,7 @@ class Family:
     def explained(self, word: int) -> int:
         """The modifier bits are shared by an operation's variants, which differ in bits 9 to 11."""
         variants = [word & 0x1FF | high << 9 | u for high in range(8) for u in (0, UNIFORM_FORM)]
-        shared = mask_of(range(72, 105))
+        shared = mask_of(range(64, 105))
         mask = self.used.get(word & VARIANT, 0)
         for variant in variants:
             mask |= self.used.get(variant, 0) & shared
@@ -95,7 +116,18 @@ class Family:
                 for learned in candidates
                 if all(learned.form.render(w) == self.texts[w] for w in learned.witnesses[:count])
             ]
-        self.forms += candidates
+        yield [seed.word for learned in candidates for seed in learned.neighbours]
+        self._adopt(candidates)
+
+    def _adopt(self, found: list[Learned]) -> None:
+        found = [learned for learned in found if not _spells_out_floats(learned.form)]
+        self.forms += found
+        self.speculative += [
+            seed
+            for learned in found
+            for seed in learned.neighbours
+            if seed.depth <= MAX_DEPTH and _is_for_compute(self.texts[seed.word])
+        ]
 
     def _pick(self, seeds: list[Seed], count: int) -> Asking[list[Seed]]:
         """Seeds that no form covers yet, no two of which look alike."""
@@ -124,18 +156,29 @@ class Family:
 
     def derive(self, inherited: list[Learned]) -> Asking[None]:
         yield from self.inherit(inherited)
-        budget = MAX_SPECULATIVE - len(self.forms) // 2
+        budget = MAX_SPECULATIVE
         for wave in range(MAX_WAVES):
             seeds = yield from self._pick(self.compiled, 1 + 2 * wave)
             if not seeds or wave >= 2:
                 self.speculative.sort(key=lambda seed: seed.depth)
-                extra = yield from self._pick(self.speculative, max(0, min(budget, 4)) * (wave < 4))
+                extra = yield from self._pick(self.speculative, min(budget, 6))
                 budget -= len(extra)
                 seeds += extra
             for found in (yield from self.oracle.together(list(map(self._learn, seeds)))):
-                self.forms += found
-                near = [seed for learned in found for seed in learned.neighbours]
-                self.speculative += [seed for seed in near if seed.depth <= MAX_DEPTH and _is_for_compute(self.texts[seed.word])]
+                self._adopt(found)
+
+    def extend(self, own: list[Learned], others: list[Learned]) -> Asking[None]:
+        """Learn this target's version of the forms that only others have."""
+        self._adopt([Learned(one.form, one.witnesses, []) for one in own])
+        words = [word for one in others for word in one.witnesses[:1] if not self.covers(word)]
+        yield words
+        texts = self.texts
+        seeds = [
+            Seed(w, depth=1) for w in words if _is_for_compute(texts[w]) and not undefined(texts[w])
+        ]
+        picked = yield from self._pick(seeds, 4)
+        for found in (yield from self.oracle.together(list(map(self._learn, picked)))):
+            self._adopt(found)
 
     def pruned(self, compiled: list[int]) -> list[Learned]:
         """Without the forms that others make needless, narrowest first."""
@@ -148,18 +191,23 @@ class Family:
         return forms
 
 
+def _by_opcode(forms: Iterable[Learned]) -> dict[int, list[Learned]]:
+    found = defaultdict(list)
+    for learned in forms:
+        found[learned.form.fixed.match & OPCODE].append(learned)
+    return found
+
+
 def derive_target(sm: int, used: dict[int, int], known: list[Learned]) -> list[Learned]:
     oracle = Oracle(sm)
     families: dict[int, Family] = defaultdict(lambda: Family(oracle, used))
     compiled: dict[int, list[int]] = defaultdict(list)
-    inherited: dict[int, list[Learned]] = defaultdict(list)
+    inherited = _by_opcode(known)
     for word in compiled_words(sm)[0]:
         compiled[word & OPCODE].append(word)
         families[word & OPCODE].compiled.append(Seed(word))
     for word in swept_words(oracle):
         families[word & OPCODE].speculative.append(Seed(word, depth=1))
-    for learned in known:
-        inherited[learned.form.fixed.match & OPCODE].append(learned)
     oracle.run([family.derive(inherited[opcode]) for opcode, family in families.items()])
 
     for opcode, family in families.items():
@@ -167,6 +215,15 @@ def derive_target(sm: int, used: dict[int, int], known: list[Learned]) -> list[L
         if missed and not undefined(text := oracle.texts.get(missed[0], "")):
             print(f"sm_{sm}: {len(missed)} not learned: {missed[0]:032x} {text}", file=sys.stderr)
     return [learned for op, family in families.items() for learned in family.pruned(compiled[op])]
+
+
+def extend_target(sm: int, used: dict[int, int], forms: dict[int, list[Learned]]) -> list[Learned]:
+    oracle = Oracle(sm)
+    own = _by_opcode(forms[sm])
+    others = _by_opcode(one for other in forms if other != sm for one in forms[other])
+    families = {opcode: Family(oracle, used) for opcode in own}
+    oracle.run([family.extend(own[op], others[op]) for op, family in families.items()])
+    return [learned for family in families.values() for learned in family.forms]
 
 
 def write_fixture(sm: int) -> None:
@@ -181,7 +238,9 @@ def write_fixture(sm: int) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("targets", nargs="*", type=int, default=ORDER, help="keep the others' forms")
+    parser.add_argument(
+        "targets", nargs="*", type=int, default=ORDER, help="keep the others' forms"
+    )
     again = parser.parse_args().targets
     used: dict[int, int] = defaultdict(int)
     for sm in ORDER:
@@ -195,8 +254,7 @@ def main() -> None:
             path.write_bytes(pickle.dumps(derive_target(sm, used, list(known.values()))))
         forms[sm] = pickle.loads(path.read_bytes())
         write_fixture(sm)
-        print(f"sm_{sm}: {len(forms[sm])} forms", file=sys.stderr)
-    table.write({sm: [one.form for one in learned] for sm, learned in forms.items()})
+    table.write({sm: [one.form for one in extend_target(sm, used, forms)] for sm in ORDER})
 
 
 if __name__ == "__main__":

@@ -69,7 +69,9 @@ class Layout:
         taken = {bit for field in self.numbers.values() for bit in field.bits}
         self.free = [bit for bit in free if bit not in taken]
         self.base = self.cells(word) or []
-        self.live = [bit for bit in self.free if self.cells(word ^ 1 << bit) not in (None, self.base)]
+        self.live = [
+            bit for bit in self.free if self.cells(word ^ 1 << bit) not in (None, self.base)
+        ]
         silent = [bit for bit in self.free if texts[word ^ 1 << bit] == texts[word]]
         self.groups: list[Bits] = [(bit,) for bit in self.live]
         self.groups += [(bit,) for bit in silent if explained >> bit & 1]
@@ -214,7 +216,9 @@ class Layout:
         found = []
         for group in self.groups:
             if None in self.tables[group]:
-                verdicts = narrowed(Choice(group, tuple("y" if c else "n" for c in self.tables[group])))
+                verdicts = narrowed(
+                    Choice(group, tuple("y" if c else "n" for c in self.tables[group]))
+                )
                 texts = tuple("" if verdict == "y" else None for verdict in verdicts.texts)
                 found.append(Choice(verdicts.bits, texts))
         return tuple(found)

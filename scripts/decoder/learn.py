@@ -5,8 +5,21 @@ from dataclasses import dataclass
 from itertools import combinations, islice
 
 from fields import PROBED, Texts, general_word, undefined
-from form import ALL_ONES_NAMES, FLOATS, GUARD, Bits, Condition, Form, Number, Part
-from form import bits_of, deposit, extract, mask_of, ranges
+from form import (
+    ALL_ONES_NAMES,
+    FLOATS,
+    GUARD,
+    Bits,
+    Condition,
+    Form,
+    Number,
+    Part,
+    bits_of,
+    deposit,
+    extract,
+    mask_of,
+    ranges,
+)
 from layout import MAX_RANGES, Layout
 from nvdisasm import Asking
 
@@ -14,6 +27,7 @@ GUARD_BITS = bits_of(GUARD)
 # The write and read scoreboards and the waits, which not every instruction may have.
 SCOREBOARDS = ((110, 111, 112), (113, 114, 115), *((bit,) for bit in range(116, 122)))
 SCHEDULING = mask_of(range(105, 110))  # the stall and the yield
+CONTROL = mask_of(range(105, 126))
 PLAIN_CONTROL = 0x7F2 << 105  # a stall of 2, no yield, no scoreboards
 RANDOM_TRIALS = 80
 MAX_ROUNDS = 12
@@ -36,9 +50,7 @@ class Learned:
 
 def plain(word: int) -> int:
     """The word with no guard and the usual control code."""
-    if not word >> 109 & 1:  # after a yield, the reuse flags hold a mark that is not printed
-        word &= ~(7 << 122)
-    return word & ~(GUARD | 0x1FFFF << 105) | 0x7000 | PLAIN_CONTROL
+    return word & ~(GUARD | CONTROL) | 0x7000 | PLAIN_CONTROL
 
 
 def _special_values(field: Number) -> list[int]:
@@ -139,10 +151,14 @@ class Learner:
         fields = [bits for bits in trial if bits in self.special]
         groups = [g for g in self.layout.groups if not set(g).isdisjoint(sum(trial, ()))]
         odd = [bits for bits in fields if len(bits) > 3 and trial[bits] not in self.special[bits]]
-        odd += [bits for bits in trial if bits in self.controls]
+        controls = [bits for bits in trial if bits in self.controls]
+        if controls and groups:
+            groups, fields = groups[:1], []
+        else:
+            odd += controls
         word, mask = self.word_of(trial), mask_of(sum(trial, ()))
         if odd or not _fits(mask):
-            self.stuck |= mask_of(min(odd or trial, key=len))
+            self.stuck |= mask_of(min(odd or list(trial), key=len))
         elif not fields:
             self.layout.join_or_fix(groups)
             yield from self.layout.arrange()
@@ -204,11 +220,19 @@ class Learner:
             Seed(word, seed.pinned | condition.mask, seed.depth)
             for condition, word in self.excluded.items()
         ]
-        neighbours += [Seed(word, seed.pinned, seed.depth + 1) for word in near if self.layout.cells(word) is None]
+        neighbours += [
+            Seed(word, seed.pinned, seed.depth + 1)
+            for word in near
+            if self.texts[word] != self.texts[self.word]
+        ]
         return Learned(
             form,
             [word for word in tried if form.accepts(word)],
-            [s for s in neighbours if not undefined(self.texts[s.word]) and not form.accepts(s.word)],
+            [
+                s
+                for s in neighbours
+                if not undefined(self.texts[s.word]) and not form.accepts(s.word)
+            ],
         )
 
 

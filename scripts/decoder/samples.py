@@ -40,7 +40,11 @@ def compiled(source: Path, architecture: str, *flags: str) -> Path:
 def zoo_cubins(sm: int, quick: bool = False) -> list[Path]:
     """The kernels written to hold as many different instructions as possible. CUB compiles slowly."""
     sources = sorted((ROOT / "scripts/decoder/kernels").glob("*.cu"))
-    cubins = [compiled(source, architectures(sm)[-1]) for source in sources if not (quick and source.stem == "cub")]
+    cubins = [
+        compiled(source, architectures(sm)[-1])
+        for source in sources
+        if not (quick and source.stem == "cub")
+    ]
     return cubins + (sorted((ROOT / "corpus/cubins").glob("*.cubin")) if sm == 90 else [])
 
 
@@ -59,19 +63,23 @@ def corpus_cubins(sm: int) -> list[Path]:
     }
     builds.add((corpus / "kernels/textbook.cu",))
     builds.add((corpus / "kernels/filter15.cu", "-DBX=32", "-DBY=4", "-DTX=2", "-DTY=3"))
-    cubins = [compiled(source, f"sm_{sm}", *flags) for source, *flags in sorted(builds)]
+    cubins = [compiled(Path(source), f"sm_{sm}", *flags) for source, *flags in sorted(builds)]
     return cubins + (sorted(corpus.glob("unseen/**/*.cubin")) if sm == 90 else [])
 
 
-def listing(cubin: Path) -> list[tuple[int, int, str]]:
-    """The word, offset and text of each instruction, as cuobjdump lists them."""
+def listing_file(cubin: Path) -> Path:
     saved = CACHE / f"{hashlib.sha1(cubin.read_bytes()).hexdigest()}.sass"
     if not saved.exists():
         done = subprocess.run(["cuobjdump", "-sass", cubin], capture_output=True, check=True)
         saved.write_bytes(done.stdout)
+    return saved
+
+
+def listing(cubin: Path) -> list[tuple[int, int, str]]:
+    """The word, offset and text of each instruction, as cuobjdump lists them."""
     return [
         (int(high + low, 16), int(offset, 16), " ".join(text.split()))
-        for offset, text, low, high in LISTED.findall(saved.read_text())
+        for offset, text, low, high in LISTED.findall(listing_file(cubin).read_text())
     ]
 
 
@@ -105,19 +113,23 @@ def _images(library: mmap.mmap, sm: int) -> Iterator[slice]:
 
 def _unpacked(image: bytes) -> bytes:
     with tempfile.TemporaryDirectory() as folder:
-        Path(folder, "image.fatbin").write_bytes(FATBIN_MAGIC + struct.pack("<Q", len(image)) + image)
+        Path(folder, "image.fatbin").write_bytes(
+            FATBIN_MAGIC + struct.pack("<Q", len(image)) + image
+        )
         command = ["cuobjdump", "-xelf", "all", "image.fatbin"]
         subprocess.run(command, cwd=folder, check=True, capture_output=True)
         return next(Path(folder).glob("*.cubin")).read_bytes()
 
 
-def library_kernels(name: str, sm: int, held_out: bool, instructions: int) -> list[bytes]:
+def library_kernels(
+    name: str, sm: int, held_out: bool, instructions: int, seed: int = 0
+) -> list[bytes]:
     """A seeded sample of whole kernels, of about that many instructions if there are enough.
 
     Every other cubin of a library is held out: the table is derived without looking at it."""
     toolkit = Path(shutil.which("nvcc") or "nvcc").resolve().parents[1]
     path = min(Path(os.environ.get("CUDA_HOME", toolkit), "lib64").glob(f"lib{name}.so*"))
-    chance = random.Random(f"{name} {sm}")
+    chance = random.Random(f"{name} {sm} {seed}")
     sample: list[bytes] = []
     with path.open("rb") as file, mmap.mmap(file.fileno(), 0, prot=mmap.PROT_READ) as library:
         images = list(_images(library, sm))[held_out::2]

@@ -6,8 +6,22 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from itertools import chain, count
 
-from form import CODINGS, FLOATS, OPCODE, VARIANT, Bits, Choice, Condition, Form, Number, Part, Piece
-from form import bits_of, extract, ranges
+from form import (
+    CODINGS,
+    FLOATS,
+    OPCODE,
+    VARIANT,
+    Bits,
+    Choice,
+    Condition,
+    Form,
+    Number,
+    Part,
+    Piece,
+    bits_of,
+    extract,
+    ranges,
+)
 from samples import ROOT, TARGETS
 
 FOLDER = ROOT / "src/code/decode"
@@ -31,7 +45,9 @@ def _slug(texts: Iterable[str | None]) -> str:
 
 def _row(macro: str, *arguments: str) -> str:
     row = f"{macro}({', '.join(arguments)})"
-    return textwrap.fill(row, 100, subsequent_indent="    ", break_long_words=False, break_on_hyphens=False)
+    return textwrap.fill(
+        row, 100, subsequent_indent="    ", break_long_words=False, break_on_hyphens=False
+    )
 
 
 def _printed_choices(form: Form) -> list[Choice]:
@@ -81,7 +97,9 @@ class Table:
             return self.pieces.name(f"t_{_slug([piece])}", "TEXT", f'"{piece}"')
         if isinstance(piece, Number):
             width = len(piece.bits)
-            sized = "" if piece.kind in FLOATS or USUAL_WIDTHS.get(piece.kind) == width else f"w{width}"
+            sized = (
+                "" if piece.kind in FLOATS or USUAL_WIDTHS.get(piece.kind) == width else f"w{width}"
+            )
             return self.pieces.name(
                 f"{piece.kind.lower()}{'_' * piece.kind[-1].isdigit()}{piece.bits[0]}{sized}{CODINGS[piece.coding]}",
                 *("NUMBER", piece.kind, piece.coding, _bits(piece.bits), str(piece.shift)),
@@ -119,7 +137,11 @@ class Table:
         legal = [one for one in form.legal if not any(_says_as_much(p, one) for p in printed)]
         head = [self.condition("REFUSE", condition) for condition in form.excluded]
         head += map(self.piece, legal)
-        if name == "IMAD" and form.fixed.match & VARIANT in ALIASED_OPCODES and not _always_shows(form, ".X"):
+        if (
+            name == "IMAD"
+            and form.fixed.match & VARIANT in ALIASED_OPCODES
+            and not _always_shows(form, ".X")
+        ):
             head.append("imad_alias")
         head += map(self.piece, [dot + modifiers, *rest] if dot else rest)
         varying, match = ~form.fixed.mask, form.fixed.match & ~OPCODE

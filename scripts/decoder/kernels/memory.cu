@@ -136,5 +136,12 @@ __global__ void __cluster_dims__(2) clusters(float4 *p, const void *map, int n)
         "griddepcontrol.launch_dependents; griddepcontrol.wait;}" ::"r"(to),
         "r"(at), "l"(map), "r"(n));
     p[0] = atomicAdd(p + threadIdx.x, p[1]);
+    asm volatile("{.reg .b32 a; multimem.ld_reduce.min.u32 a, [%0]; multimem.st.b32 [%0+4], a;"
+                 "multimem.ld_reduce.add.f16x2 a, [%0+8]; multimem.red.add.u32 [%0], a;}" ::"l"(
+                     p + threadIdx.x));
+#if __CUDA_ARCH__ >= 1000
+    asm volatile("{.reg .b64 a, b, c, d; ld.global.v4.b64 {a, b, c, d}, [%0];"
+                 "st.global.v4.b64 [%0+32], {a, b, c, d};}" ::"l"(p + threadIdx.y));
+#endif
 }
 #endif

@@ -14,7 +14,7 @@ enum {
     READ_SCOREBOARD_AT = 113,
     REUSE_AT = 122,
     LONGEST_STALL_WITHOUT_YIELD = 11,
-    YIELD_MARKS = 0x36, /* with a yield, the reuse flags may spell 1, 2, 4 or 5 */
+    DEFINED_MARKS = 0x37, /* a bit for each: 0, 1, 2, 4 and 5 */
     UNUSED_SCOREBOARD = 6,
     UNGUARDED = 7,
     RZ = 255,
@@ -53,8 +53,22 @@ static bool control_is_defined(word128 word)
         return false;
     if (field(word, KEEP_ISSUING_AT, 1))
         return stall >= 1 && stall <= LONGEST_STALL_WITHOUT_YIELD;
-    uint64_t mark = field(word, REUSE_AT, 4);
-    return !mark || (stall && YIELD_MARKS >> mark & 1);
+    return stall || !field(word, REUSE_AT, 4);
+}
+
+/* Whether the word is of this form, but for what its pieces refuse. Where nothing can be reused,
+ * after a yield or in a form with no such operand, the reuse flags hold a mark that is not
+ * printed: this clears it. */
+static bool fits(const struct ws_encoding *form, word128 *word)
+{
+    word128 varying = (word128)form->varying_high << 64 | form->varying_low;
+
+    if (!field(*word, KEEP_ISSUING_AT, 1) || !field(varying, REUSE_AT, 4)) {
+        if (!(DEFINED_MARKS >> field(*word, REUSE_AT, 4) & 1))
+            return false;
+        *word &= ~((word128)15 << REUSE_AT);
+    }
+    return (*word & ~varying) == ((word128)form->high << 64 | form->low);
 }
 
 /* Of IMAD D, A, B, C. Bits 9 to 11 say which of B and C is an immediate or a constant; the one
@@ -228,23 +242,17 @@ static size_t first_form(uint64_t opcode)
 size_t ws_decode(unsigned sm, uint64_t low, uint64_t high, uint32_t offset,
                  char text[WS_DECODED_SIZE])
 {
-    struct decoder decoder = {.word = (word128)high << 64 | low,
-                              .offset = offset,
-                              .limit = text + WS_DECODED_SIZE - WS_PIECE_SIZE - sizeof ", "};
-    unsigned target = control_is_defined(decoder.word) ? ws_target_bit(sm) : 0;
+    word128 word = (word128)high << 64 | low;
+    unsigned target = control_is_defined(word) ? ws_target_bit(sm) : 0;
+    const char *limit = text + WS_DECODED_SIZE - WS_PIECE_SIZE - sizeof ", ";
 
-    /* Nothing is reused across a yield: the flags then hold a mark that is not printed. */
-    if (!field(decoder.word, KEEP_ISSUING_AT, 1))
-        decoder.word &= ~((word128)15 << REUSE_AT);
-    high = decoder.word >> 64;
     for (size_t i = first_form(low & WS_OPCODE_BITS); i < ws_encoding_count; i++) {
         const struct ws_encoding *form = &ws_encodings[i];
+        struct decoder decoder = {word, offset, text, limit};
 
         if ((form->low ^ low) & WS_OPCODE_BITS)
             break;
-        decoder.at = text;
-        if (form->targets & target && (low & ~form->varying_low) == form->low &&
-            (high & ~form->varying_high) == form->high && put_form(&decoder, form)) {
+        if (form->targets & target && fits(form, &decoder.word) && put_form(&decoder, form)) {
             decoder.at -= decoder.at[-1] == ' ';
             *decoder.at = '\0';
             return decoder.at - text;

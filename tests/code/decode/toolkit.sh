@@ -6,5 +6,5 @@ for tool in nvcc cuobjdump nvdisasm python3 cc; do
 done
 export PYTHONDONTWRITEBYTECODE=1
 check="${WARPSIM_SRCDIR:-.}/scripts/decoder/check.py"
-python3 "$check" kernels --quick
+python3 "$check" kernels --quick --reader tests/code/decode/listings
 python3 "$check" fuzz --count 5000
