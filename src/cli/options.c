@@ -1,9 +1,8 @@
 #include "cli/options.h"
 
-#include "base/suggest.h"
+#include "cli/mistakes.h"
 #include "cli/space/expression.h"
 
-#include <ctype.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
@@ -157,80 +156,21 @@ static size_t gather_options(const struct ws_syntax *syntax, struct argp_option 
     return count;
 }
 
-/* Like getopt, takes the start of a name for the whole. */
-static const struct argp_option *find_option(const struct argp_option *options, size_t count,
-                                             struct ws_suggestion *name)
-{
-    const struct argp_option *found = NULL;
-
-    for (size_t i = 0; i < count; i++) {
-        if (!options[i].name)
-            continue;
-        if (strcasecmp(options[i].name, name->typed) == 0)
-            return &options[i];
-        if (strncasecmp(options[i].name, name->typed, strlen(name->typed)) == 0)
-            found = &options[i];
-        ws_suggest(name, options[i].name);
-    }
-    return found;
-}
-
-static const struct argp_option *find_letter(const struct argp_option *options, size_t count,
-                                             char letter)
-{
-    for (size_t i = 0; i < count; i++)
-        if (options[i].key == letter)
-            return &options[i];
-    return NULL;
-}
-
-/* argp neither ignores letter case nor suggests a spelling, so both happen before it runs. */
-static warpsim_status check_spelling(const struct argp_option *options, size_t count, int argc,
-                                     char **argv, struct ws_arena *arena, warpsim_error *err)
-{
-    for (int i = 1; i < argc && strcmp(argv[i], "--") != 0; i++) {
-        char *word = argv[i];
-
-        if (word[0] != '-' || !word[1])
-            continue;
-        bool is_long = word[1] == '-';
-        char *name = word + 1 + is_long, *end = name + strcspn(name, "=");
-        struct ws_suggestion near = {.typed = ws_trimmed(arena, name, (size_t)(end - name))};
-        const struct argp_option *option = find_option(options, count, &near);
-
-        if (!is_long) {
-            near.best = option ? option->name : near.best;
-            option = find_letter(options, count, *name);
-            end = name + 1;
-        }
-        if (!option && near.best)
-            return ws_fail(err, WARPSIM_EUSAGE, "unknown option '%s'; did you mean --%s?", word,
-                           near.best);
-        if (!option)
-            return ws_fail(err, WARPSIM_EUSAGE, "unknown option '%s'", word);
-        for (; is_long && name < end; name++)
-            *name = (char)tolower((unsigned char)*name);
-        if (!option->arg || *end || ++i == argc)
-            continue;
-        if (strncmp(argv[i], "--", 2) == 0 && option->key != KEY(NVCC_FLAG))
-            return ws_fail(err, WARPSIM_EUSAGE, "%s needs a value: %s", word, option->arg);
-    }
-    return WARPSIM_OK;
-}
-
 warpsim_status ws_parse_options(const struct ws_syntax *syntax, int argc, char **argv,
                                 struct ws_request *request, void *own, warpsim_error *err)
 {
     struct argp_option options[MOST_OPTIONS] = {{0}};
     struct argp argp = {options, take_option, syntax->operands, syntax->doc, NULL, NULL, NULL};
     struct parse parse = {syntax, request, own, WARPSIM_OK, err};
+    struct ws_words outputs = {0};
 
-    WS_TRY(
-        check_spelling(options, gather_options(syntax, options), argc, argv, &request->arena, err));
+    WS_TRY(ws_check_spelling(options, gather_options(syntax, options), argc, argv, &request->arena,
+                             &outputs, err));
     argp_err_exit_status = WARPSIM_EUSAGE;
     if (argp_parse(&argp, argc, argv, ARGP_IN_ORDER | ARGP_NO_HELP, NULL, &parse) == ENOMEM)
         return ws_no_memory(err);
-    return parse.status;
+    WS_TRY(parse.status);
+    return ws_check_outputs(&outputs, request, err);
 }
 
 warpsim_status ws_parse_integer(const char *option, const char *text, int64_t least, int64_t most,

@@ -105,8 +105,9 @@ static warpsim_status choose_rows(const struct wishes *wishes, const struct ws_s
                                   struct ws_sweep *sweep, warpsim_error *err)
 {
     size_t *kept = WS_MAKE(&sweep->arena, size_t, space->combinations), count = 0;
+    size_t most = (size_t)wishes->shards * MOST_LAUNCHES;
 
-    for (size_t i = 0; i < space->combinations; i++) {
+    for (size_t i = 0; i < space->combinations && count <= most; i++) {
         bool holds;
 
         WS_TRY(
@@ -114,6 +115,11 @@ static warpsim_status choose_rows(const struct wishes *wishes, const struct ws_s
         kept[count] = i;
         count += holds;
     }
+    if (count > most)
+        return ws_fail(err, WARPSIM_EINPUT,
+                       "the sweep has more launches than the limit of %d for one run; take larger "
+                       "steps, or use --constraint or --shard",
+                       MOST_LAUNCHES);
     if (!count)
         return ws_fail(err, WARPSIM_EINPUT, "the constraints rule out all %zu combinations",
                        space->combinations);
@@ -121,11 +127,6 @@ static warpsim_status choose_rows(const struct wishes *wishes, const struct ws_s
     /* Neighbours stay together: they share compiled code, and cliffs lie between them. */
     size_t first = count * (wishes->shard - 1) / wishes->shards;
     size_t launches = count * wishes->shard / wishes->shards - first;
-    if (launches > MOST_LAUNCHES)
-        return ws_fail(err, WARPSIM_EINPUT,
-                       "the sweep has %zu launches, past the limit of %d for one run; take larger "
-                       "steps, or use --constraint or --shard",
-                       launches, MOST_LAUNCHES);
     sweep->excluded = space->combinations - count;
     sweep->rows = WS_MAKE(&sweep->arena, struct ws_row, launches);
     for (; sweep->row_count < launches; sweep->row_count++)

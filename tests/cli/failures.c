@@ -138,6 +138,22 @@ START_TEST(a_failed_write_keeps_the_old_file_and_still_answers)
 }
 END_TEST
 
+static const char *const slips[] = {"--arch h100 --html mine.cu", "sweep --arch h100 --csv=mine.cu",
+                                    "mine.json --arch h100 --trace ./mine.json"};
+
+START_TEST(an_output_never_replaces_an_input)
+{
+    write_text("mine.cu", "source");
+    write_text("mine.json", "{}");
+
+    struct outcome done = run_warpsim("%s", slips[_i]);
+    assert_status(done, 2);
+    assert_contains(done.err, "is an input");
+    ck_assert_str_eq(read_text("mine.cu"), "source");
+    ck_assert_str_eq(read_text("mine.json"), "{}");
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
     use_scratch_folder(tests);
@@ -146,4 +162,5 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, a_missing_compiler_exits_5, 0, 2);
     tcase_add_loop_test(tests, an_answer_that_cannot_be_printed_is_an_error, 0, 2);
     ADD_ROWS(tests, a_failed_write_keeps_the_old_file_and_still_answers, writers);
+    ADD_ROWS(tests, an_output_never_replaces_an_input, slips);
 }

@@ -56,6 +56,23 @@ START_TEST(a_cliff_is_a_jump_that_work_does_not_explain)
 }
 END_TEST
 
+START_TEST(smaller_warps_in_more_waves_are_not_blamed_on_the_waves)
+{
+    struct ws_sweep_axis axis = {"X", 1, 2, false};
+    struct ws_sweep sweep = {.axes = &axis, .axis_count = 1};
+
+    for (size_t i = 0; i < 2; i++) {
+        add_row(&sweep, i, i ? 14 : 10, 1, i ? 2 : 1);
+        sweep.rows[i].metrics[WARPSIM_WARP_INSTRUCTIONS] = 1000;
+        memcpy(sweep.rows[i].grid, (uint64_t[]){i + 1, 1, 1}, sizeof sweep.rows->grid);
+        memcpy(sweep.rows[i].block, (uint64_t[]){32, 1, 1}, sizeof sweep.rows->block);
+    }
+    ws_sweep_analyse(&sweep);
+    ck_assert_str_eq(sweep.cliffs->cause, "more load on the same bottleneck, dram");
+    ws_arena_free(&sweep.arena);
+}
+END_TEST
+
 /* In a 2 x 3 space, rows 2 and 3 follow each other but are no neighbours; row 4 is missing. */
 START_TEST(only_rows_that_differ_along_one_axis_are_compared)
 {
@@ -79,5 +96,6 @@ END_TEST
 void add_tests(TCase *tests)
 {
     ADD_ROWS(tests, a_cliff_is_a_jump_that_work_does_not_explain, lines);
+    tcase_add_test(tests, smaller_warps_in_more_waves_are_not_blamed_on_the_waves);
     tcase_add_test(tests, only_rows_that_differ_along_one_axis_are_compared);
 }

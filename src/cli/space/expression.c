@@ -58,12 +58,15 @@ size_t ws_name_length(const char *text)
     return length;
 }
 
+/* An empty token is the end of the text. */
 static bool accept(struct reader *reader, const char *token)
 {
-    size_t length = strlen(token);
-
-    while (isspace((unsigned char)*reader->at))
+    while (*reader->at == ' ' || *reader->at == '\t')
         reader->at++;
+    if (*reader->at != *token)
+        return false;
+
+    size_t length = strlen(token);
     if (strncmp(reader->at, token, length) != 0 ||
         (isalpha((unsigned char)*token) && ws_name_length(reader->at) != length))
         return false;
@@ -262,5 +265,5 @@ warpsim_status ws_evaluate(const char *text, const struct ws_scope *scope, int64
     struct reader reader = {.at = text, .scope = scope, .err = err};
 
     WS_TRY(read_expression(&reader, ANY, value));
-    return accept(&reader, "") && *reader.at ? unexpected(&reader, "an operator") : WARPSIM_OK;
+    return accept(&reader, "") ? WARPSIM_OK : unexpected(&reader, "an operator");
 }

@@ -21,7 +21,8 @@ static const struct {
 
 static bool is_named(const char *candidate, const char *name, size_t length)
 {
-    return candidate && strncmp(candidate, name, length) == 0 && !candidate[length];
+    return candidate && *candidate == *name && strncmp(candidate, name, length) == 0 &&
+           !candidate[length];
 }
 
 size_t ws_space_find(const struct ws_space *space, const char *name, size_t length)

@@ -28,6 +28,18 @@ static double ratio(const struct ws_row *row, warpsim_metric part, warpsim_metri
     return row->metrics[part] / fmax(row->metrics[whole], 1);
 }
 
+/* More warps or waves explain nothing where each warp has that much less to do. */
+static bool warps_do_as_much(const struct ws_row *from, const struct ws_row *to)
+{
+    const struct ws_row *const rows[] = {from, to};
+    double each[2];
+
+    for (size_t i = 0; i < 2; i++)
+        each[i] = rows[i]->metrics[WARPSIM_WARP_INSTRUCTIONS] /
+                  fmax(ws_volume(rows[i]->grid) * ceil(ws_volume(rows[i]->block) / 32), 1);
+    return each[1] >= 0.75 * each[0];
+}
+
 static int by_rank(const void *left, const void *right)
 {
     const struct ws_row *a = *(struct ws_row *const *)left, *b = *(struct ws_row *const *)right;
@@ -44,7 +56,8 @@ static void add_placement_causes(struct ws_arena *arena, const struct ws_row *fr
 {
     const double *a = from->metrics, *b = to->metrics;
     double fewer = a[WARPSIM_BLOCKS_PER_SM] - b[WARPSIM_BLOCKS_PER_SM];
-    bool more_waves = whole_waves(to) > whole_waves(from) && whole_waves(from) < FEW_WAVES;
+    bool alike = warps_do_as_much(from, to);
+    bool more_waves = alike && whole_waves(to) > whole_waves(from) && whole_waves(from) < FEW_WAVES;
 
     if (fewer > 0 && whole_waves(to) > 1 &&
         (b[WARPSIM_WARPS_PER_SM] < a[WARPSIM_WARPS_PER_SM] || more_waves))
@@ -56,7 +69,7 @@ static void add_placement_causes(struct ws_arena *arena, const struct ws_row *fr
         ws_words_add(arena, causes,
                      ws_format(arena, "a new wave starts (%.0f instead of %.0f)", whole_waves(to),
                                whole_waves(from)));
-    if (to->scheduler_warps > from->scheduler_warps &&
+    if (alike && to->scheduler_warps > from->scheduler_warps &&
         (whole_waves(to) <= 1 || (fewer == 0 && whole_waves(to) >= whole_waves(from))))
         ws_words_add(arena, causes,
                      ws_format(arena, "a scheduler gets %s (%d instead of %d)",
@@ -67,7 +80,8 @@ static void add_placement_causes(struct ws_arena *arena, const struct ws_row *fr
         ws_words_add(arena, causes,
                      ws_format(arena, "fewer SMs have work (%.0f instead of %.0f)",
                                b[WARPSIM_ACTIVE_SMS], a[WARPSIM_ACTIVE_SMS]));
-    if (!causes->count && b[WARPSIM_BLOCKS_ON_BUSIEST_SM] == a[WARPSIM_BLOCKS_ON_BUSIEST_SM] + 1 &&
+    if (alike && !causes->count &&
+        b[WARPSIM_BLOCKS_ON_BUSIEST_SM] == a[WARPSIM_BLOCKS_ON_BUSIEST_SM] + 1 &&
         a[WARPSIM_BLOCKS_ON_BUSIEST_SM] < FEW_WAVES)
         ws_words_add(arena, causes,
                      ws_format(arena, "the busiest SM gets another block (%.0f instead of %.0f)",

@@ -87,12 +87,15 @@ static bool is_dimension(const struct ws_sweep_axis *axis)
     return strncmp(axis->name, "grid.", 5) == 0 || strncmp(axis->name, "block.", 6) == 0;
 }
 
-/* From the word "error" of a compiler's message, or CUDA's name for a launch error, to the end of
- * that line. */
+/* From after the word "error" of a compiler's message, or CUDA's name for a launch error, to the
+ * end of that line. */
 static const char *brief_failure(struct ws_arena *arena, const char *failure)
 {
     const char *error = strstr(failure, strchr(failure, '\n') ? "error" : "cudaError");
     const char *start = error ? error : failure;
+
+    if (error && *error == 'e')
+        start += strlen("error") + strspn(error + strlen("error"), " :");
 
     return ws_shortened(arena, ws_trimmed(arena, start, strcspn(start, "\n")), WIDEST_FAILURE);
 }

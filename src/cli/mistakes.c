@@ -1,0 +1,111 @@
+#include "cli/mistakes.h"
+
+#include "base/suggest.h"
+
+#include <ctype.h>
+#include <string.h>
+#include <sys/stat.h>
+
+/* Like getopt, takes the start of a name for the whole. */
+static const struct argp_option *find_option(const struct argp_option *options, size_t count,
+                                             struct ws_suggestion *name)
+{
+    const struct argp_option *found = NULL;
+
+    for (size_t i = 0; i < count; i++) {
+        if (!options[i].name)
+            continue;
+        if (strcasecmp(options[i].name, name->typed) == 0)
+            return &options[i];
+        if (strncasecmp(options[i].name, name->typed, strlen(name->typed)) == 0)
+            found = &options[i];
+        ws_suggest(name, options[i].name);
+    }
+    return found;
+}
+
+static const struct argp_option *find_letter(const struct argp_option *options, size_t count,
+                                             char letter)
+{
+    for (size_t i = 0; i < count; i++)
+        if (options[i].key == letter)
+            return &options[i];
+    return NULL;
+}
+
+warpsim_status ws_check_spelling(const struct argp_option *options, size_t count, int argc,
+                                 char **argv, struct ws_arena *arena, struct ws_words *outputs,
+                                 warpsim_error *err)
+{
+    for (int i = 1; i < argc && strcmp(argv[i], "--") != 0; i++) {
+        char *word = argv[i];
+
+        if (word[0] != '-' || !word[1])
+            continue;
+        bool is_long = word[1] == '-';
+        char *name = word + 1 + is_long, *end = name + strcspn(name, "=");
+        struct ws_suggestion near = {.typed = ws_trimmed(arena, name, (size_t)(end - name))};
+        const struct argp_option *option = find_option(options, count, &near);
+
+        if (!is_long) {
+            near.best = option ? option->name : near.best;
+            option = find_letter(options, count, *name);
+            end = name + 1;
+        }
+        if (!option && near.best)
+            return ws_fail(err, WARPSIM_EUSAGE, "unknown option '%s'; did you mean --%s?", word,
+                           near.best);
+        if (!option)
+            return ws_fail(err, WARPSIM_EUSAGE, "unknown option '%s'", word);
+        for (; is_long && name < end; name++)
+            *name = (char)tolower((unsigned char)*name);
+        if (!option->arg || (!*end && ++i == argc))
+            continue;
+
+        const char *value = *end ? end + is_long : argv[i];
+        if (!*end && strncmp(value, "--", 2) == 0 && strcmp(option->arg, "FLAG") != 0)
+            return ws_fail(err, WARPSIM_EUSAGE, "%s needs a value: %s", word, option->arg);
+        if (strncmp(option->arg, "OUT.", 4) == 0)
+            ws_words_add(arena, outputs, value);
+    }
+    return WARPSIM_OK;
+}
+
+static bool holds_code(const char *path)
+{
+    static const char *const suffixes[] = {".cu",   ".cuh", ".ptx", ".cubin", ".fatbin",
+                                           ".sass", ".o",   ".a",   ".so"};
+    const char *suffix = strrchr(path, '.');
+
+    for (size_t i = 0; suffix && i < WS_COUNT(suffixes); i++)
+        if (strcasecmp(suffix, suffixes[i]) == 0)
+            return true;
+    return false;
+}
+
+static bool is_among(const struct stat *file, const struct ws_words *paths)
+{
+    struct stat other;
+
+    for (size_t i = 0; i < paths->count; i++)
+        if (stat(paths->items[i], &other) == 0 && other.st_dev == file->st_dev &&
+            other.st_ino == file->st_ino)
+            return true;
+    return false;
+}
+
+warpsim_status ws_check_outputs(const struct ws_words *outputs, const struct ws_request *request,
+                                warpsim_error *err)
+{
+    for (size_t i = 0; i < outputs->count; i++) {
+        const char *path = outputs->items[i];
+        struct stat file;
+
+        if (stat(path, &file) == 0 && S_ISREG(file.st_mode) &&
+            (holds_code(path) || is_among(&file, &request->values[WS_OPTION_FILE]) ||
+             is_among(&file, &request->values[WS_OPTION_ARCH])))
+            return ws_fail(err, WARPSIM_EUSAGE, "%s is an input, which the output would overwrite",
+                           path);
+    }
+    return WARPSIM_OK;
+}
