@@ -34,7 +34,8 @@ static struct ws_origin origin_of(const struct ws_slice *slice, const struct ws_
         const struct ws_operand *special =
             role == WS_ROLE_SPECIAL ? ws_operand_of_kind(insn, WS_OPERAND_SPECIAL, 0) : NULL;
 
-        origin.personal = special && special->value != WS_SR_ZERO;
+        origin.personal =
+            special && special->value != WS_SR_ZERO && special->value != WS_SR_CGACTAID;
         added = node->linearity.added;
         for (unsigned i = 0, nth = 0; i < insn->operand_count; i++)
             if (!(insn->operands[i].flags & WS_WRITTEN) && added >> nth++ & 1)
@@ -141,13 +142,23 @@ static bool may_share_buffer(const struct ws_slice *slice, uint32_t load, uint32
     return !read || !written || read & written;
 }
 
+/* A word that all threads read is a flag or a count, which no matrix tile holds. */
+static bool may_share_array(const struct ws_slice *slice, uint32_t load, uint32_t store)
+{
+    unsigned writer = slice->graph.flow->kernel->insns[store].opcode;
+
+    return (writer != WS_OP_UTMALDG && writer != WS_OP_STSM) ||
+           ws_address_origin(slice, load).personal;
+}
+
 bool ws_may_alias(const struct ws_slice *slice, uint32_t load, uint32_t store)
 {
     const struct ws_flow *flow = slice->graph.flow;
     unsigned spaces = ws_spaces_read(&flow->kernel->insns[load], flow->roles[load]) &
                       ws_spaces_written(&flow->kernel->insns[store], flow->roles[store]);
 
-    return spaces & WS_IN_SHARED || (spaces & WS_IN_LOCAL && may_share_frame(flow, load, store)) ||
+    return (spaces & WS_IN_SHARED && may_share_array(slice, load, store)) ||
+           (spaces & WS_IN_LOCAL && may_share_frame(flow, load, store)) ||
            (spaces & WS_IN_GLOBAL && may_share_buffer(slice, load, store));
 }
 

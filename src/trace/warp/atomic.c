@@ -18,6 +18,11 @@ static const struct {
     {WS_MOD_CAST, TRY_SWAP},
 };
 
+static uint64_t block_count(const struct ws_run *run)
+{
+    return run->grid[0] * run->grid[1] * run->grid[2];
+}
+
 void ws_bind_atomic(const struct ws_binder *binder, struct ws_transfer *transfer)
 {
     const struct ws_insn *insn = binder->insn;
@@ -31,7 +36,7 @@ void ws_bind_atomic(const struct ws_binder *binder, struct ws_transfer *transfer
         transfer->number = REAL;
     else if (ws_has_modifier(insn, WS_MOD_RN))
         transfer->number = PACKED;
-    transfer->draws_tickets = binder->run->sampled && binder->site->common &&
+    transfer->draws_tickets = block_count(binder->run) > 1 && binder->site->common &&
                               transfer->number <= SIGNED &&
                               (transfer->operation == ADD || transfer->operation == INC) &&
                               transfer->results[0] != WS_SLOT_DISCARD;
@@ -157,8 +162,8 @@ static struct ws_tickets *tickets_at(struct ws_block *block, uint64_t address)
     return tickets;
 }
 
-/* A sampled block would have a work queue or an output list to itself, so it is given only the
- * numbers that it would get if all blocks drew in turn. */
+/* Blocks run apart, and each would have a work queue or an output list to itself. So it gets only
+ * the numbers that it would get if all blocks drew in turn. */
 static void draw_tickets(const struct ws_access_action *atomic, struct ws_warp_state *warp,
                          uint32_t lanes)
 {
@@ -178,8 +183,7 @@ static void draw_tickets(const struct ws_access_action *atomic, struct ws_warp_s
         amounts[i] = operand_in(warp, transfer->sources, atomic->bytes >= 8, i);
         wanted += counts ? 1 : amounts[i];
     }
-    next +=
-        tickets->drawn * run->grid[0] * run->grid[1] * run->grid[2] + warp->block->index * wanted;
+    next += tickets->drawn * block_count(run) + warp->block->index * wanted;
     tickets->drawn += wanted;
     WS_EACH_BIT (i, lanes) {
         registers[transfer->results[0]].lane[i] =

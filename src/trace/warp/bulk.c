@@ -32,7 +32,10 @@ static uint64_t tile_address(const struct bulk_action *bulk, const struct ws_war
                              uint32_t bytes)
 {
     uint64_t map = global_address(bulk, warp), key = 0;
-    uint64_t range = WS_RANGE_TENSORS + map / 64 % WS_TENSOR_RANGES;
+    /* Blocks that build their own maps in a buffer describe the same tensors, in the same order. */
+    bool own_map = ws_run_buffer_bytes(warp->run, (uint32_t)(map >> WS_BUFFER_SHIFT)) > 0;
+    uint64_t tensor = own_map ? (uint64_t)bulk->loads * bulk->tiles_left : map / 64;
+    uint64_t range = WS_RANGE_TENSORS + tensor % WS_TENSOR_RANGES;
 
     for (unsigned i = 0; i < MOST_COORDINATES; i++)
         key = ws_hash(key + ws_value_in(warp, bulk->coordinates[i], 0));

@@ -73,6 +73,7 @@ static void skip_now(struct ws_warp_state *warp, unsigned depth)
     struct ws_frame *frame = &warp->frames[depth];
 
     ws_advance_carried(warp, depth, frame->pending);
+    warp->block->skipped_signals |= frame->loop->uses_mbarriers;
     warp->view.loops[depth].iteration += frame->pending;
     frame->pending = 0;
 }

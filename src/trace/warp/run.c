@@ -62,8 +62,7 @@ static warpsim_status take_shape(struct ws_run *run, const warpsim_launch *launc
     }
     if (threads == 0 || threads > most)
         return ws_fail(err, WARPSIM_ELAUNCH, "a block has 1 to %u threads", (unsigned)most);
-    run->sampled =
-        !launch->options[WARPSIM_OPT_EXACT] && run->grid[0] * run->grid[1] * run->grid[2] > 1;
+
     run->threads = (uint32_t)threads;
     run->warps = (run->threads + WS_LANES - 1) / WS_LANES;
     return WARPSIM_OK;

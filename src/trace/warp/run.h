@@ -57,7 +57,6 @@ struct ws_run {
     struct ws_action **actions; /* by pc */
     struct ws_shape_cache *shapes;
 
-    bool sampled; /* some blocks may never run */
     uint64_t grid[3];
     uint32_t cluster[3], block[3], threads, warps, sms;
     ws_vector *thread_ids;                   /* x, y and z for each warp */

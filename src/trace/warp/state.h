@@ -113,6 +113,7 @@ struct ws_block {
     uint32_t id[3], seat;
     uint32_t live, waiting, released; /* a bit for each warp */
     uint32_t barriers_used;
+    bool skipped_signals; /* so a producer and its consumer may be out of step */
     uint8_t *shared;
     struct ws_mbarrier *mbarriers;
     struct ws_warp_state *warps;
