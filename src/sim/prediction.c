@@ -5,7 +5,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-double ws_knob[26] = {0, 1000, 40000, 0.005, 1, 1, 20000, 10, 16, 6000, 0.7, 1.5, 0.3, 0.1, 32, 0, 0.5, 2, 1, 32, 6, 20000, 400000, 0.003, 60000, 400000};
+double ws_knob[26] = {0, 1000, 40000, 0.005, 1, 1, 20000, 10, 16, 6000, 0.7, 1.5, 0.6, 0.1, 32, 0, 0.3, 2, 1, 32, 6, 20000, 400000, 0.003, 60000, 400000};
 void warpsim_knob(int i, double v);
 void warpsim_knob(int i, double v) { ws_knob[i] = v; }
 __attribute__((constructor)) static void knobs(void)

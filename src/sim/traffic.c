@@ -7,9 +7,6 @@ extern double ws_knob[26];
 
 enum { AXES = 3, SECTORS_PER_LINE = WS_LINE_BYTES / WS_SECTOR_BYTES };
 
-/* Up to this many blocks share a sector at their edges; more share an operand. */
-static const double HALO_SHARERS = 6;
-
 /* How one stream's footprint grows with the blocks run, in sectors. */
 struct growth {
     double per_block;
@@ -51,6 +48,12 @@ static double footprint(const struct model *model, const struct growth *growth, 
     double tiled = tiled_footprint(model, growth, blocks);
     return growth->random ? -growth->extent * expm1(-tiled / growth->extent)
                           : fmin(tiled, growth->extent);
+}
+
+/* Whether many blocks read the same data, as those of a matrix product do, and not only edges. */
+static bool is_operand(const struct growth *growth)
+{
+    return growth->random || fmin(fmin(growth->unshared[0], growth->unshared[1]), growth->unshared[2]) < 0.01;
 }
 
 /* Blocks on the chip at once that touch each sector. */
@@ -220,6 +223,7 @@ static void describe_regions(const struct model *model, const struct ws_footprin
         double per_line = streams[WS_WRITE].fresh / fmax(streams[WS_WRITE].fresh_lines, 1e-9);
 
         double sharers = sharing_blocks(model, &growths[WS_READ]);
+        bool crowd = is_operand(&growths[WS_READ]) && !growths[WS_READ].scattered;
 
         traffic->regions[region] = (struct ws_region_traffic){
 .waiters = traffic->regions[region].waiters,
@@ -227,8 +231,8 @@ static void describe_regions(const struct model *model, const struct ws_footprin
             .write_cost = turning * sector_cost(model, &streams[WS_WRITE], &growths[WS_WRITE]),
             .hot_lines =
                 fmax(footprint(model, &growths[WS_WRITE], model->resident) / fmax(per_line, 1), 1),
-            .merged_share = growths[WS_READ].scattered || sharers <= HALO_SHARERS ? 0 : timing->l2_merged_share,
-            .misses_in_runs = !growths[WS_READ].scattered && sharers > HALO_SHARERS,
+            .merged_share = crowd ? timing->l2_merged_share * (1 - 1 / sharers) : 0,
+            .misses_in_runs = crowd,
             .far_share = traffic->overflows && growths[WS_READ].scattered
                              ? 1 - 1 / timing->l2_partitions
                              : 0,
@@ -264,38 +268,46 @@ static double charge_first_loads(const struct ws_job *job, const struct ws_footp
     return asked;
 }
 
-static bool is_read_in_loop(const struct ws_job *job, const struct ws_survey *survey, unsigned region)
+/* Whether a warp waits for some of its loads from a buffer before it issues the others. */
+static bool is_read_in_turn(const struct ws_job *job, const struct ws_survey *survey, unsigned region)
 {
     double warps = (double)job->blocks * job->occupancy.warps_per_block;
+    unsigned batches = 0, batch = UINT32_MAX;
 
-    for (uint32_t pc = 0; pc < job->kernel->insn_count; pc++)
-        if (fresh_reads(survey->footprint, region, pc) > 0 && survey->sites[pc].requests > 1.1 * warps)
+    for (uint32_t pc = 0; pc < job->kernel->insn_count; pc++) {
+        if (fresh_reads(survey->footprint, region, pc) <= 0)
+            continue;
+        batches += job->plan->rows[pc].batch != batch;
+        batch = job->plan->rows[pc].batch;
+        if (batches > 2 || survey->sites[pc].requests > 1.1 * warps)
             return true;
+    }
     return false;
 }
 
-static void charge_reads(const struct model *model, const struct ws_footprint *measured,
-                         unsigned region, double missed, bool in_turn, struct ws_traffic *traffic)
+static void charge_reads(const struct model *model, const struct ws_survey *survey, unsigned region,
+                         struct ws_traffic *traffic)
 {
+    const struct ws_footprint *measured = survey->footprint;
     const struct growth *growth = &model->streams[region][WS_READ];
-    double fresh = measured->streams[region][WS_READ].fresh, sharers = sharing_blocks(model, growth);
+    double missed = missed_sectors(model, region, WS_READ);
+    double fresh = measured->streams[region][WS_READ].fresh, in_step = sharing_blocks(model, growth);
 
     traffic->regions[region].waiters = 1;
     if (missed <= 0)
         return;
-    if (!growth->random && sharers <= HALO_SHARERS) {
-        fresh = charge_first_loads(model->job, measured, region, missed, traffic);
-    } else {
+    /* Those that ask for a sector while it is on its way wait as long as the one that fetches it.
+     * Neighbours that load all at once keep in step; of a crowd, only some do. */
+    if (is_operand(growth)) {
         for (uint32_t pc = 0; pc < model->job->kernel->insn_count; pc++)
             traffic->sites[pc].reads += (float)(fresh_reads(measured, region, pc) * missed / fresh);
+        in_step = growth->scattered ? 1 : pow(in_step, ws_knob[12]);
+    } else {
+        fresh = charge_first_loads(model->job, measured, region, missed, traffic);
+        if (is_read_in_turn(model->job, survey, region))
+            in_step = pow(in_step, ws_knob[16]);
     }
-    /* Those that ask for a sector while it is on its way wait as long as the one that fetches it.
-     * Neighbours keep in step; of a crowd, only some do. */
-    double in_step = sharers <= HALO_SHARERS ? sharers : HALO_SHARERS * pow(sharers / HALO_SHARERS, ws_knob[12]);
-    if (sharers <= HALO_SHARERS && in_turn)
-        in_step = 1 + (in_step - 1) * ws_knob[16];
-    if (!growth->scattered)
-        traffic->regions[region].waiters = fmax(fmin(in_step, fresh / missed), 1);
+    traffic->regions[region].waiters = fmax(fmin(in_step, fresh / missed), 1);
 }
 
 warpsim_status ws_traffic(const struct ws_job *job, const struct ws_survey *survey,
@@ -326,7 +338,7 @@ warpsim_status ws_traffic(const struct ws_job *job, const struct ws_survey *surv
 
     for (unsigned i = 0; i < model.region_count; i++) {
         unsigned region = model.regions[i];
-        charge_reads(&model, measured, region, missed_sectors(&model, region, WS_READ), is_read_in_loop(job, survey, region), traffic);
+        charge_reads(&model, survey, region, traffic);
         written_share[region] = missed_sectors(&model, region, WS_WRITE) /
                                 fmax(measured->streams[region][WS_WRITE].fresh, 1e-9);
         incomplete[region] = incomplete_share(&model, measured, region);
