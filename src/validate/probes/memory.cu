@@ -84,8 +84,24 @@ READ(read4x1, unsigned, 1, __ldcg)
 READ(read4x8, unsigned, 8, __ldcg)
 READ(read16x1, uint4, 1, __ldcg)
 READ(read16x4, uint4, 4, __ldcg)
-READ(cached_read4x8, unsigned, 8, __ldca)
+// The bounds let the compiler spend the registers that eight loads in flight need.
+READ(__launch_bounds__(1024, 1) read16x8, uint4, 8, __ldcg)
 READ(cached_read16x1, uint4, 1, __ldca)
+
+// Every block reads the same `rounds` * 4 * its threads elements, at about the same time.
+extern "C" __global__ void common_read(const uint4 *in, unsigned *out, int rounds)
+{
+    unsigned sum = 0;
+    in += threadIdx.x;
+#pragma unroll 1
+    for (int round = 0; round < rounds; ++round, in += 4 * blockDim.x) {
+#pragma unroll
+        for (int k = 0; k < 4; ++k)
+            sum ^= fold(__ldcg(in + k * blockDim.x));
+    }
+    if (sum == 0xdeadbeef)
+        *out = sum;
+}
 
 #define WRITE(name, T, ...)                                                                         \
     extern "C" __global__ void name(T *out, int stride, int rounds, int passes, int turn)          \

@@ -71,6 +71,42 @@ PROBE(match, unsigned, v = __match_any_sync(ALL_LANES, v))
 PROBE(reduce, unsigned, v = __reduce_add_sync(ALL_LANES, v ^ threadIdx.x))
 #endif
 
+// An instruction among enough others to keep the scheduler busy: does it take more than its slot?
+template <typename T, typename Step> __device__ void crowd(T *out, T a, int trips, Step step)
+{
+    T v[4], sum = 0;
+    float x[4], y[4];
+    unsigned n[4];
+    for (int c = 0; c < 4; ++c)
+        v[c] = n[c] = x[c] = y[c] = threadIdx.x + c;
+#pragma unroll 1
+    for (int j = 0; j < trips; ++j) {
+#pragma unroll
+        for (int k = 0; k < 32; ++k) {
+            step(v[k % 4], a);
+            asm volatile("mul.f32 %0, %0, 0f3f7fff00;" : "+f"(x[k % 4]));
+            n[k % 4] = __funnelshift_l(n[k % 4], 0x9e3779b1, n[k % 4]);
+            asm volatile("mul.f32 %0, %0, 0f3f7fff00;" : "+f"(y[k % 4]));
+        }
+    }
+    for (int c = 0; c < 4; ++c)
+        sum += v[c] + (T)(x[c] + y[c] + n[c]);
+    out[threadIdx.x] = sum;
+}
+
+#define CROWDED(name, T, ...)                                                                      \
+    extern "C" __global__ void name##_crowded(T *out, T a, int trips)                              \
+    {                                                                                              \
+        crowd(out, a, trips, [](T &v, T a) { __VA_ARGS__; });                                      \
+    }
+
+CROWDED(fp64, double, v *= a)
+CROWDED(imad_wide, u64,
+        asm volatile("{.reg .u32 a, b; mov.b64 {a, b}, %0; mul.wide.u32 %0, a, b;}" : "+l"(v)))
+#if __CUDA_ARCH__ >= 530
+CROWDED(fp16, unsigned, asm volatile("fma.rn.f16x2 %0, %0, %1, %0;" : "+r"(v) : "r"(a)))
+#endif
+
 // A 16-byte load fills four consecutive registers, so like components share a register bank.
 // TURN = 0 reads all three operands of a multiply-add from one bank; TURN = 1 from two.
 template <int TURN> __device__ void register_banks(float4 *data, int trips)
