@@ -61,7 +61,7 @@ static const struct argp_option options[] = {
 static const struct ws_syntax syntax = {
     .operands = "[SUITE.json]\nFILE [LAUNCH]\n--replay RECORDING.json",
     .doc = "Measure launches on the GPU at hand, and print each beside its prediction.\n\n"
-           "With no file, a built-in suite runs, which takes about a minute. The profile is the "
+           "With no file, a built-in suite runs, which takes a minute or less. The profile is the "
            "GPU's own or the nearest one, unless --arch names another."
            "\vExamples:\n"
            "  warpsim validate --record mine.json --html mine.html\n"
