@@ -88,7 +88,7 @@ def read_alike(reader: str, cubins: list[Path]) -> bool:
 
 def check_kernels(decoder: Decoder, sm: int, options: argparse.Namespace) -> bool:
     tally = Tally()
-    corpus = [] if options.quick else samples.corpus_cubins(sm)
+    corpus = [] if options.quick else samples.corpus_cubins(sm, options.builds)
     cubins = samples.zoo_cubins(sm, options.quick) + corpus
     for cubin in cubins:
         tally.add(decoder, sm, samples.listing(cubin))
@@ -139,6 +139,7 @@ def main() -> int:
     parser.add_argument("--seed", type=int, default=1, help="of the fuzz and the sample")
     parser.add_argument("--quick", action="store_true", help="leave out CUB and the corpus")
     parser.add_argument("--reader", help="the program built from tests/code/decode/listings.c")
+    parser.add_argument("--builds", type=int, default=sys.maxsize, help="of each corpus source")
     options = parser.parse_args()
     decoder = Decoder()
     results = [checks[options.check](decoder, sm, options) for sm in options.sm]

@@ -7,6 +7,7 @@ import re
 import sys
 from collections import defaultdict
 from collections.abc import Iterable
+from dataclasses import replace
 
 import samples
 import table
@@ -20,6 +21,8 @@ ORDER = (90, 86, 80, 89, 75, 100, 120)
 STUDIED_INSTRUCTIONS = 1_000_000
 MAX_DEPTH = 3
 MAX_SPECULATIVE = 24  # forms of one opcode that no compiled word asks for
+REUSE_AT = 122
+MARKS = (1, 2, 4, 5)
 MAX_WAVES = 7
 GRAPHICS = (
     "AL2P",
@@ -217,13 +220,22 @@ def derive_target(sm: int, used: dict[int, int], known: list[Learned]) -> list[L
     return [learned for op, family in families.items() for learned in family.pruned(compiled[op])]
 
 
-def extend_target(sm: int, used: dict[int, int], forms: dict[int, list[Learned]]) -> list[Learned]:
+def _with_marks(oracle: Oracle, learned: Learned) -> Asking[Form]:
+    words = [plain(word) for word in (learned.witnesses[0], learned.witnesses[-1])]
+    pairs = [(word, word | mark << REUSE_AT) for word in words for mark in MARKS]
+    yield [word for pair in pairs for word in pair]
+    marked = all(oracle.texts[word] == oracle.texts[other] for word, other in pairs)
+    return replace(learned.form, marked=marked)
+
+
+def extend_target(sm: int, used: dict[int, int], forms: dict[int, list[Learned]]) -> list[Form]:
     oracle = Oracle(sm)
     own = _by_opcode(forms[sm])
     others = _by_opcode(one for other in forms if other != sm for one in forms[other])
     families = {opcode: Family(oracle, used) for opcode in own}
     oracle.run([family.extend(own[op], others[op]) for op, family in families.items()])
-    return [learned for family in families.values() for learned in family.forms]
+    found = {one.form: one for family in families.values() for one in family.forms}
+    return oracle.run([_with_marks(oracle, learned) for learned in found.values()])
 
 
 def write_fixture(sm: int) -> None:
@@ -254,7 +266,7 @@ def main() -> None:
             path.write_bytes(pickle.dumps(derive_target(sm, used, list(known.values()))))
         forms[sm] = pickle.loads(path.read_bytes())
         write_fixture(sm)
-    table.write({sm: [one.form for one in extend_target(sm, used, forms)] for sm in ORDER})
+    table.write({sm: extend_target(sm, used, forms) for sm in ORDER})
 
 
 if __name__ == "__main__":

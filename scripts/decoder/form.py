@@ -133,6 +133,7 @@ class Form:
     parts: tuple[Part, ...]
     legal: tuple[Choice, ...]  # these print nothing
     excluded: tuple[Condition, ...]
+    marked: bool = False  # the reuse flags may hold a mark, which is not printed
 
     def objections(self, word: int) -> int:
         """The bits for which the word is not of this form."""

@@ -62,7 +62,7 @@ def _special_values(field: Number) -> list[int]:
         return [ones, 0, ones - 1] if field.coding == "NEXT" else [ones, 0]
     if field.kind in FLOATS:
         return [0, ones, ones // 2 + 1]
-    return [0, ones, 1, ones // 2 + 1]
+    return [0, ones, 1, ones // 2 + 1, ones & 0xFF]  # the last is the default of a predicate mask
 
 
 class Learner:

@@ -11,6 +11,7 @@ import struct
 import subprocess
 import tempfile
 from collections.abc import Iterator
+from itertools import groupby
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -52,8 +53,8 @@ def fixture(sm: int) -> Path:
     return ROOT / f"tests/code/decode/sm_{sm}.txt"
 
 
-def corpus_cubins(sm: int) -> list[Path]:
-    """Every source of the corpus, built in every way that one of its cases asks for."""
+def corpus_cubins(sm: int, most: int) -> list[Path]:
+    """Every source of the corpus, built in up to `most` of the ways that its cases ask for."""
     corpus = ROOT / "corpus"
     builds = {
         (path.parent / case["source"], *(f"-D{k}={v}" for k, v in case.get("defines", {}).items()))
@@ -63,7 +64,11 @@ def corpus_cubins(sm: int) -> list[Path]:
     }
     builds.add((corpus / "kernels/textbook.cu",))
     builds.add((corpus / "kernels/filter15.cu", "-DBX=32", "-DBY=4", "-DTX=2", "-DTY=3"))
-    cubins = [compiled(Path(source), f"sm_{sm}", *flags) for source, *flags in sorted(builds)]
+    cubins = []
+    for source, group in groupby(sorted(builds), key=lambda build: Path(build[0])):
+        ways = [build[1:] for build in group]
+        random.Random(sm).shuffle(ways)
+        cubins += [compiled(source, f"sm_{sm}", *flags) for flags in ways[:most]]
     return cubins + (sorted(corpus.glob("unseen/**/*.cubin")) if sm == 90 else [])
 
 

@@ -148,7 +148,7 @@ class Table:
         return _row(
             "FORM",
             *(f"{opcode:#05x}", f'"{name}"', "|".join(f"SM{sm}" for sm in targets)),
-            f"BY_{form.guard or 'NONE'}",
+            f"BY_{form.guard or 'NONE'}" + "|MARKED" * form.marked,
             *(f"{value >> at & WORD:#x}" for value in (varying, match) for at in (64, 0)),
             f"({', '.join(head) or '0'})",
             f"({', '.join(map(self.operand, form.parts[1:])) or '0'})",

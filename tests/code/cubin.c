@@ -225,8 +225,7 @@ void add_tests(TCase *tests)
 {
     ADD_ROWS(tests, a_kernel_has_its_parameters_resources_and_lines, whole_cubins);
     ADD_ROWS(tests, variables_have_their_places_and_contents, whole_cubins);
-    /* Not the first: its BRXU may need nvdisasm. */
-    tcase_add_loop_test(tests, a_jump_table_leads_to_its_cases, 1, WS_COUNT(whole_cubins));
+    ADD_ROWS(tests, a_jump_table_leads_to_its_cases, whole_cubins);
     tcase_add_test(tests, the_older_abi_is_read);
     tcase_add_test(tests, separately_compiled_functions_are_linked_in);
     ADD_ROWS(tests, kernels_go_by_plain_or_mangled_names, names);

@@ -57,13 +57,13 @@ static bool control_is_defined(word128 word)
 }
 
 /* Whether the word is of this form, but for what its pieces refuse. Where nothing can be reused,
- * after a yield or in a form with no such operand, the reuse flags hold a mark that is not
+ * after a yield or in some forms with no such operand, the reuse flags hold a mark that is not
  * printed: this clears it. */
 static bool fits(const struct ws_encoding *form, word128 *word)
 {
     word128 varying = (word128)form->varying_high << 64 | form->varying_low;
 
-    if (!field(*word, KEEP_ISSUING_AT, 1) || !field(varying, REUSE_AT, 4)) {
+    if (!field(*word, KEEP_ISSUING_AT, 1) || form->flags & WS_TAKES_MARKS) {
         if (!(DEFINED_MARKS >> field(*word, REUSE_AT, 4) & 1))
             return false;
         *word &= ~((word128)15 << REUSE_AT);
@@ -204,7 +204,7 @@ static bool put_form(struct decoder *decoder, const struct ws_encoding *form)
 
     if (guard != UNGUARDED) {
         put(decoder, guard >> 3 ? "@!" : "@");
-        put_register(decoder, form->guard == WS_GUARD_BY_UP ? "UP" : "P", 'T', guard & 7, 3);
+        put_register(decoder, form->flags & WS_UNIFORM_GUARD ? "UP" : "P", 'T', guard & 7, 3);
         put(decoder, " ");
     }
     put(decoder, form->opcode);

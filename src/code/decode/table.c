@@ -4,6 +4,8 @@
 
 enum { SM75 = 1, SM80 = 2, SM86 = 4, SM89 = 8, SM90 = 16, SM100 = 32, SM120 = 64 };
 
+enum { BY_NONE, BY_P = 0, BY_UP = WS_UNIFORM_GUARD, MARKED = WS_TAKES_MARKS };
+
 unsigned ws_target_bit(unsigned sm)
 {
     static const uint8_t bits[] = {[75] = SM75, [80] = SM80,   [86] = SM86,  [89] = SM89,
@@ -49,10 +51,10 @@ enum {
     [name] = {.kind = WS_PIECE_##what, .coding = WS_CODING_##how, runs, .shift = by},
 #define WHEN(name, what, runs, is) [name] = {.kind = WS_PIECE_##what, runs, .value = is},
 #define OPERAND(name, ...) [name] = {__VA_ARGS__},
-#define FORM(low_bits, opcode, targets, guard, varying_high, varying_low, high, low, modifiers,    \
+#define FORM(low_bits, opcode, targets, flags, varying_high, varying_low, high, low, modifiers,    \
              operands)                                                                             \
-    {varying_high,     varying_low,      high,           (low) | (low_bits), opcode, targets,      \
-     WS_GUARD_##guard, {LIST modifiers}, {LIST operands}},
+    {varying_high, varying_low,      high,           (low) | (low_bits), opcode, targets,          \
+     flags,        {LIST modifiers}, {LIST operands}},
 
 const struct ws_piece ws_pieces[] = {
     [imad_alias] = {.kind = WS_PIECE_IMAD_ALIAS},

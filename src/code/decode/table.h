@@ -9,7 +9,7 @@
  * operands.def names sequences of pieces.
  *   OPERAND(name, pieces)
  * forms.def, in order of the low twelve bits, says which words print which of those.
- *   FORM(low twelve bits, opcode, targets, guard, high and low bits that may vary,
+ *   FORM(low twelve bits, opcode, targets, flags, high and low bits that may vary,
  *        high and low values of the rest, (pieces that follow the opcode), (operands)) */
 #ifndef WS_CODE_DECODE_TABLE_H
 #define WS_CODE_DECODE_TABLE_H
@@ -63,13 +63,16 @@ struct ws_piece {
     };
 };
 
-enum ws_guard { WS_GUARD_BY_NONE, WS_GUARD_BY_P, WS_GUARD_BY_UP };
+enum ws_encoding_flag {
+    WS_UNIFORM_GUARD = 1,
+    WS_TAKES_MARKS = 2 /* its reuse flags may hold a mark even where it does not yield */
+};
 
 /* Lists of pieces and of operands hold indices, and end at 0 or when full. */
 struct ws_encoding {
     uint64_t varying_high, varying_low, high, low;
     char opcode[20];
-    uint8_t targets, guard;
+    uint8_t targets, flags;
     uint16_t modifiers[WS_FORM_MODIFIERS], operands[WS_FORM_OPERANDS];
 };
 

@@ -30,6 +30,7 @@ static const struct {
     {90, 0x0000000402017210, 0x040fe20007ffe003, 0, "IADD3 R1, R2.reuse, R4, R3"},
     {90, 0x0000000402017210, 0x040fc20007ffe003, 0, "IADD3 R1, R2, R4, R3"},
     {90, 0x8000000402017210, HIGH(0x07f3e0ff), 0, "IADD3 R1, P1, R2, -R4, RZ"},
+    {86, 0x000000ff09007804, HIGH(0), 0, "R2P PR, R9"},
 
     {FMUL(0x3fc00000), "FMUL R1, R2, 1.5"},
     {FMUL(0xc1200000), "FMUL R1, R2, -10"},
