@@ -40,7 +40,9 @@ static void warn_of_cases(struct ws_arena *arena, struct ws_verdict *verdict)
         ws_words_add(arena, &verdict->warnings, "The recording is of an interrupted run.");
     if (summary->noisy)
         ws_words_add(arena, &verdict->warnings,
-                     ws_format(arena, "%s varied from run to run. Is something else using the GPU?",
+                     ws_format(arena,
+                               "%s varied from run to run. Launches of a few microseconds often "
+                               "do; if longer ones did, something else may be using the GPU.",
                                ws_counted(summary->noisy, "case").text));
     if (summary->throttled)
         ws_words_add(arena, &verdict->warnings,

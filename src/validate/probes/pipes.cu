@@ -46,9 +46,11 @@ PROBE(bits, unsigned, asm volatile("bfind.u32 %0, %0;" : "+r"(v)))
 PROBE(shuffle, unsigned, v = __shfl_xor_sync(ALL_LANES, v, a))
 
 // Two instructions a step: one of these alone would merge with its neighbour.
+#if __CUDA_ARCH__ >= 500
 PROBE(logic, unsigned, asm volatile("lop3.b32 %0, %0, %1, %2, 0xe8; lop3.b32 %1, %1, %0, %3, 0x96;"
                                     : "+r"(v), "+r"(w)
                                     : "r"(a), "r"(b)))
+#endif
 PROBE(compare, float, asm volatile("max.f32 %0, %0, %1; min.f32 %0, %0, %2;"
                                    : "+f"(v)
                                    : "f"(a), "f"(b)))
