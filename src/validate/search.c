@@ -33,7 +33,7 @@ static warpsim_status visit(struct survey *survey, double value, warpsim_error *
 {
     const struct ws_search *search = survey->search;
     struct point point = {.value = value};
-    double floor = survey->scale / 16;
+    double floor = survey->scale / 4; /* so that 0 is a finite way off */
     size_t at = 0;
 
     while (at < survey->count && survey->points[at].value < value)
