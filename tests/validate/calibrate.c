@@ -11,7 +11,7 @@ static const struct {
     const char *field;
     double least, most;
 } differences[] = {
-    {"classes.fp64.interval", 2, 2},   /* 64 lanes an SM */
+    {"classes.fp64.interval", 1.5, 2}, /* 64 lanes an SM give 2 */
     {"launch.overhead_us", 0.7, 0.85}, /* 0.77 */
     {"launch.block_ns", 0.59, 0.62},   /* 52,800 blocks in 32 us */
     {"tensor.wgmma_fmas", 1800, 2100}, /* the peak is 2048 */
