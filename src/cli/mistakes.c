@@ -1,6 +1,7 @@
 #include "cli/mistakes.h"
 
 #include "base/suggest.h"
+#include "validate/recording.h"
 
 #include <ctype.h>
 #include <string.h>
@@ -83,13 +84,10 @@ static bool holds_code(const char *path)
     return false;
 }
 
-static bool is_among(const struct stat *file, const struct ws_words *paths)
+static bool is_among(const char *path, const struct ws_words *paths)
 {
-    struct stat other;
-
     for (size_t i = 0; i < paths->count; i++)
-        if (stat(paths->items[i], &other) == 0 && other.st_dev == file->st_dev &&
-            other.st_ino == file->st_ino)
+        if (ws_is_same_file(path, paths->items[i]))
             return true;
     return false;
 }
@@ -102,8 +100,8 @@ warpsim_status ws_check_outputs(const struct ws_words *outputs, const struct ws_
         struct stat file;
 
         if (stat(path, &file) == 0 && S_ISREG(file.st_mode) &&
-            (holds_code(path) || is_among(&file, &request->values[WS_OPTION_FILE]) ||
-             is_among(&file, &request->values[WS_OPTION_ARCH])))
+            (holds_code(path) || is_among(path, &request->values[WS_OPTION_FILE]) ||
+             is_among(path, &request->values[WS_OPTION_ARCH])))
             return ws_fail(err, WARPSIM_EUSAGE, "%s is an input, which the output would overwrite",
                            path);
     }

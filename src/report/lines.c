@@ -121,7 +121,7 @@ static void merge_by_source(struct ws_arena *arena, struct ws_lines *lines)
 
         if (i == 0 || !same_file(line - 1, line))
             source = ws_read_source(arena, line->file);
-        if (line->line <= source.count) {
+        if (source.items && line->line <= source.count) {
             const char *text = source.items[line->line - 1];
             line->text = ws_trimmed(arena, text, strlen(text));
         }

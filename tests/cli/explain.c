@@ -41,7 +41,7 @@ START_TEST(a_fifth_warp_is_advised_against_with_a_simulated_time)
 
     ck_assert_double_eq(number_at(advice, "time_us"), simulated);
     assert_contains(text_at(advice, "text"), "the kernel must allow");
-    assert_contains(output_of("--arch gk210 --block 129"), "128 threads would take ");
+    assert_contains(output_of("--arch gk210 --block 129"), "128 threads would take 280 ms");
     assert_lacks(output_of("--arch gk210 --block 128"), "Advice");
 }
 END_TEST
