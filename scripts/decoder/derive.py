@@ -232,7 +232,7 @@ def extend_target(sm: int, used: dict[int, int], forms: dict[int, list[Learned]]
     oracle = Oracle(sm)
     own = _by_opcode(forms[sm])
     others = _by_opcode(one for other in forms if other != sm for one in forms[other])
-    families = {opcode: Family(oracle, used) for opcode in own}
+    families = {opcode: Family(oracle, used) for opcode in own | others}
     oracle.run([family.extend(own[op], others[op]) for op, family in families.items()])
     found = {one.form: one for family in families.values() for one in family.forms}
     return oracle.run([_with_marks(oracle, learned) for learned in found.values()])

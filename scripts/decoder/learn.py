@@ -158,7 +158,8 @@ class Learner:
             odd += controls
         word, mask = self.word_of(trial), mask_of(sum(trial, ()))
         if odd or not _fits(mask):
-            self.stuck |= mask_of(min(odd or list(trial), key=len))
+            narrowest = min(odd or list(trial), key=len)
+            self.stuck |= mask_of(narrowest)
         elif not fields:
             self.layout.join_or_fix(groups)
             yield from self.layout.arrange()

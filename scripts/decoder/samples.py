@@ -34,7 +34,7 @@ def compiled(source: Path, architecture: str, *flags: str) -> Path:
     if not cubin.exists():
         CACHE.mkdir(parents=True, exist_ok=True)
         command = ["nvcc", "-cubin", "-w", f"-arch={architecture}", "-o", str(cubin), str(source)]
-        subprocess.run([*command, *flags], check=True)
+        subprocess.run([*command, *flags], check=True, stderr=subprocess.PIPE, text=True)
     return cubin
 
 
@@ -59,7 +59,7 @@ def corpus_cubins(sm: int, most: int) -> list[Path]:
     builds = {
         (path.parent / case["source"], *(f"-D{k}={v}" for k, v in case.get("defines", {}).items()))
         for path in corpus.rglob("*.json")
-        for case in json.loads(path.read_bytes())["cases"]
+        for case in json.loads(path.read_bytes()).get("cases", [])
         if case["source"].endswith(".cu")
     }
     builds.add((corpus / "kernels/textbook.cu",))
@@ -68,7 +68,12 @@ def corpus_cubins(sm: int, most: int) -> list[Path]:
     for source, group in groupby(sorted(builds), key=lambda build: Path(build[0])):
         ways = [build[1:] for build in group]
         random.Random(sm).shuffle(ways)
-        cubins += [compiled(source, f"sm_{sm}", *flags) for flags in ways[:most]]
+        try:
+            cubins += [compiled(source, f"sm_{sm}", *flags) for flags in ways[:most]]
+        except subprocess.CalledProcessError as error:
+            if not re.search(r"requires \.target|not supported on \.target", error.stderr):
+                raise
+            print(f"sm_{sm}: {source.name} uses instructions that this target lacks")
     return cubins + (sorted(corpus.glob("unseen/**/*.cubin")) if sm == 90 else [])
 
 

@@ -10,7 +10,8 @@
  *   OPERAND(name, pieces)
  * forms.def, in order of the low twelve bits, says which words print which of those.
  *   FORM(low twelve bits, opcode, targets, flags, high and low bits that may vary,
- *        high and low values of the rest, (pieces that follow the opcode), (operands)) */
+ *        high and low values of the rest, (pieces that follow the opcode), (operands))
+ * Its flags say which predicates may guard it (BY_P, BY_UP), and whether it is MARKED. */
 #ifndef WS_CODE_DECODE_TABLE_H
 #define WS_CODE_DECODE_TABLE_H
 
