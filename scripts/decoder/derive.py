@@ -152,9 +152,13 @@ class Family:
                 break
             found.append(learned)
             objections = learned.form.objections(seed.word)
-            if not objections & ~seed.pinned or seed.depth:
+            if (
+                not objections & ~seed.pinned
+                or seed.depth
+                and not learned.form.fixed.holds(seed.word)
+            ):
                 break
-            seed = Seed(seed.word, seed.pinned | objections)
+            seed = Seed(seed.word, seed.pinned | objections, seed.depth)
         return found
 
     def derive(self, inherited: list[Learned]) -> Asking[None]:

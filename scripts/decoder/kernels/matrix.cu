@@ -67,3 +67,25 @@ __global__ void __launch_bounds__(384, 1) matrices(uint4 *p, size_t descriptor, 
 #endif
     p[threadIdx.x] = d;
 }
+
+#ifdef __CUDA_ARCH_FEAT_SM90_ALL
+// Only the last of a chain names a scoreboard. Each adds to its result always, or by a
+// predicate.
+#define LINK(kind, a, scale, rest)                                                                 \
+    "wgmma.mma_async.sync.aligned." kind " " D4 ", " a ", %8, " scale rest ";"
+#define LINKS(kind, a, rest)                                                                       \
+    LINK(kind, a, "p", rest) LINK(kind, a, "1", rest) LINK(kind, a, "1", rest)
+#define CHAIN(name, kind, shared_rest, register_rest)                                              \
+    __global__ void name(uint4 *p, size_t descriptor, unsigned address)                            \
+    {                                                                                              \
+        uint4 a = p[threadIdx.x], d = p[threadIdx.y];                                              \
+        EMIT("{.reg .pred p; setp.ne.u32 p, %9, 0; wgmma.fence.sync.aligned;" LINKS(kind, "%8",    \
+                                                                                    shared_rest)   \
+                 LINKS(kind, A4, register_rest) "wgmma.commit_group.sync.aligned; "                \
+                                                "wgmma.wait_group.sync.aligned 0;}");              \
+        p[threadIdx.x] = d;                                                                        \
+    }
+CHAIN(half_chain, "m64n8k16.f32.f16.f16", ", 1, 1, 0, 0", ", 1, 1, 0")
+CHAIN(fp8_chain, "m64n8k32.f32.e4m3.e4m3", ", 1, 1", ", 1, 1")
+CHAIN(int8_chain, "m64n8k32.s32.s8.s8", "", "")
+#endif
