@@ -74,12 +74,12 @@ static void start_warp(struct ws_warp_state *warp)
 void ws_block_start(struct ws_block *block, uint64_t index, uint32_t seat)
 {
     const struct ws_run *run = block->run;
-    uint64_t row = index < run->grid[0] ? 0 : index / run->grid[0];
+    uint64_t row = index / run->grid[0];
 
     block->index = index;
     block->seat = seat;
     block->id[0] = (uint32_t)(index - row * run->grid[0]);
-    block->id[2] = row < run->grid[1] ? 0 : (uint32_t)(row / run->grid[1]);
+    block->id[2] = (uint32_t)(row / run->grid[1]);
     block->id[1] = (uint32_t)(row - block->id[2] * run->grid[1]);
     block->live = low_bits(run->warps);
     block->waiting = block->released = 0;
