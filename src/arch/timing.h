@@ -58,7 +58,7 @@
     X(l2, partitions, 1, 4, "parts, each of which keeps its own copy of what its SMs read") \
     X(l2, copy_share, 0, 1, "chance that one block's use of a line copies it to another part") \
     X(l2, write_copy_share, 0, 1, "the same for a line that is written") \
-    X(l2, merged_share, 0, 0.9, "of the reads that many SMs make of one line, those merged on the way") \
+    X(l2, merged_share, 0, 0.9, "of the reads that all SMs make of one line, those merged on the way") \
     X(l2, soft_edge, 0.01, 1, "misses rise from this share below the capacity to this share above") \
     X(l2, latency_ns, 1, 5000, "added to an L1 hit by a hit in the near part") \
     X(l2, far_ns, 0, 5000, "added by a hit in another part") \

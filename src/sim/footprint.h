@@ -6,6 +6,7 @@
 
 enum {
     WS_REGIONS = 48, /* buffers past the last but one share it; the last is local memory */
+    WS_LOCAL_REGION = WS_REGIONS - 1,
     WS_DISTANCES = 40
 };
 
@@ -46,8 +47,7 @@ struct ws_footprint {
 
 static inline unsigned ws_region(const struct ws_access *access)
 {
-    return access->space == WS_SPACE_LOCAL ? WS_REGIONS - 1
-                                           : WS_MIN(access->buffer, WS_REGIONS - 2);
+    return access->space == WS_SPACE_LOCAL ? WS_LOCAL_REGION : WS_MIN(access->buffer, WS_REGIONS - 2);
 }
 
 static inline bool ws_access_reads(const struct ws_access *access)

@@ -222,7 +222,8 @@ INLINE void run_scheduler(struct ws_sm *sm, struct ws_scheduler *scheduler, ws_c
     while (next < until) {
         if (next > scheduler->now) {
             ws_advance(scheduler, next - scheduler->now);
-            scheduler->greedy = 0;
+            if (!bare && sm->job->plan->dependences) /* no control code says when to yield */
+                scheduler->greedy = 0;
         }
 
         uint32_t ready = scheduler->awake;

@@ -22,7 +22,7 @@ struct ws_scheduler {
     ws_cycle distant_at;
     uint32_t wheel[WS_WHEEL];
 
-    uint32_t greedy;                  /* the warp that issued in the last cycle, unless it yielded */
+    uint32_t greedy;                  /* the warp that issued last, unless it yielded */
     uint32_t last;                    /* the slot that issued last */
     uint32_t wanting[WS_CLASS_COUNT]; /* by the class of their next instruction */
     int64_t pipe_free[WS_PIPE_COUNT]; /* in ticks */

@@ -98,7 +98,7 @@ static struct growth measure_growth(const struct model *model, const struct ws_f
         growth.unshared[axis] =
             stream->sampled[axis] > 0 ? stream->unshared[axis] / stream->sampled[axis] : 1;
 
-    if (region == WS_REGIONS - 1) { /* each resident thread has local memory of its own */
+    if (region == WS_LOCAL_REGION) { /* each resident thread has local memory of its own */
         growth.unshared[0] = growth.unshared[1] = growth.unshared[2] = 1;
         growth.extent = growth.per_block * model->resident;
     } else {
@@ -169,8 +169,9 @@ static double missed_rereads(const struct model *model, const struct ws_site_reu
         if (site->reread[bucket] <= 0)
             continue;
         double life = fmin(ldexp(M_SQRT2, bucket) / per_block, 1);
-        missed += site->reread[bucket] *
-                  overflow(model, total_footprint(model, life * model->resident, true));
+        double between = total_footprint(model, life * model->resident, true);
+        /* Warps come back to their local memory in no common order, so part of it always stays. */
+        missed += site->reread[bucket] * (site->region == WS_LOCAL_REGION ? fmax(1 - model->capacity / between, 0) : overflow(model, between));
     }
     return missed;
 }
@@ -231,7 +232,7 @@ static void describe_regions(const struct model *model, const struct ws_footprin
             .write_cost = turning * sector_cost(model, &streams[WS_WRITE], &growths[WS_WRITE]),
             .hot_lines =
                 fmax(footprint(model, &growths[WS_WRITE], model->resident) / fmax(per_line, 1), 1),
-            .merged_share = crowd ? timing->l2_merged_share * (1 - 1 / sharers) : 0,
+            .merged_share = crowd ? timing->l2_merged_share * fmin(log(sharers) / log(model->job->arch->sms + 1), 1) : 0,
             .misses_in_runs = crowd,
             .far_share = traffic->overflows && growths[WS_READ].scattered
                              ? 1 - 1 / timing->l2_partitions
