@@ -46,13 +46,14 @@
     X(l1, latency_cycles, 1, 1000, "load to use on a hit") \
     X(l1, line_cycles, 0.1, 64, "looking up one 128-byte line of a request") \
     X(l1, wavefront_cycles, 0, 16, "one pass over L1's data banks") \
+    X(l1, packing_cycles, 0, 4, "added for each further line that one pass serves") \
     X(l1, fill_cycles, 0, 16, "the banks' time to take in one line from L2") \
     X(l1, inflight_sectors, 8, 65536, "sectors that one SM can have on their way from L2") \
     X(link, read_bytes, 1, 512, "bytes a cycle from L2 to one SM") \
     X(link, write_bytes, 1, 512, "bytes a cycle from one SM to L2") \
     X(link, request_cycles, 0, 64, "sending one request, for up to a line, to L2") \
     X(link, store_cycles, 0, 64, "least time to send one store, for up to a line") \
-    X(link, merge_lines, 0, 32, "lines of waiting stores that later stores can join") \
+    X(link, merge_lines, 0, 32, "stores of fewer lines than this can merge with the warp's last") \
     X(link, sharing_sms, 1, 8, "neighbouring SMs that share the way in from L2") \
     X(l2, bytes, 0, 1 << 30, "capacity") \
     X(l2, partitions, 1, 4, "parts, each of which keeps its own copy of what its SMs read") \

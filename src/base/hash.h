@@ -7,6 +7,14 @@
 /* Its multiples, modulo 1, fill [0, 1) more evenly than those of any other number. */
 #define WS_GOLDEN 0.6180339887498949
 
+/* The next of a sequence that covers [0, 1) evenly, for chances that a short run must get right. */
+static inline double ws_next_chance(double *state)
+{
+    *state += WS_GOLDEN;
+    *state -= *state >= 1;
+    return *state;
+}
+
 /* The SplitMix64 finaliser. */
 static inline uint64_t ws_hash(uint64_t key)
 {

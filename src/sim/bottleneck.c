@@ -9,7 +9,7 @@ static const double SATURATED = 0.72;
 
 static const warpsim_share pipe_words[WS_PIPE_COUNT] = {
     [WS_PIPE_FMA] = {"pipe_fma", "the multiply-add pipe", 0},
-    [WS_PIPE_FMA_LITE] = {"pipe_fmalite", "the second FP32 pipe", 0},
+    [WS_PIPE_FMA_LITE] = {"pipe_fmalite", "the second multiply-add pipe", 0},
     [WS_PIPE_ALU] = {"pipe_alu", "the integer and logic pipe", 0},
     [WS_PIPE_FP16] = {"pipe_fp16", "the half-precision pipe", 0},
     [WS_PIPE_FP64] = {"pipe_fp64", "the double-precision pipe", 0},
@@ -112,21 +112,28 @@ static double measure_units(const struct ws_findings *findings, struct ws_predic
     return far / fmax(slots, 1);
 }
 
-/* What leaves part of the GPU idle, as a sentence to add. */
-static const char *imbalance(const struct ws_findings *findings, struct ws_prediction *out)
+/* Each of these is a sentence with its space, or empty. */
+static const char *crowded_scheduler(struct ws_prediction *out)
 {
-    const struct ws_job *job = findings->job;
     int warps, fullest = fullest_scheduler(out, &warps), sharing = 0;
-    double waves = out->metrics[WARPSIM_WAVES];
 
     for (size_t i = 0; i < out->scheduler_count; i++)
         sharing += out->scheduler_warps[i] == fullest;
-    if (waves <= 1 && fullest > 1 && fullest <= 4 && sharing < (int)out->scheduler_count)
-        return ws_arena_printf(
-            &out->arena,
-            " %d warps do not divide among %zu schedulers: the %d that share one "
-            "take turns, and finish last.",
-            warps, out->scheduler_count, fullest);
+    if (out->metrics[WARPSIM_WAVES] > 1 || fullest < 2 || fullest > 4 ||
+        sharing == (int)out->scheduler_count ||
+        out->metrics[WARPSIM_LAUNCH_OVERHEAD_US] > out->metrics[WARPSIM_TIME_US] / 2)
+        return "";
+    return ws_arena_printf(
+        &out->arena,
+        "%d warps do not divide among %zu schedulers: the %d that share one take "
+        "turns, and finish last. ",
+        warps, out->scheduler_count, fullest);
+}
+
+static const char *idle_sms(const struct ws_findings *findings, struct ws_prediction *out)
+{
+    const struct ws_job *job = findings->job;
+
     if (job->blocks < job->arch->sms)
         return ws_arena_printf(&out->arena, " Only %llu of %u SMs %s a block.",
                                (unsigned long long)job->blocks, job->arch->sms,
@@ -177,9 +184,10 @@ static const char *cause(const struct ws_findings *findings, double far_share,
 
 bool ws_find_bottleneck(const struct ws_findings *findings, struct ws_prediction *out)
 {
-    const char *first = cause(findings, measure_units(findings, out), out);
-    const char *second = imbalance(findings, out);
+    const char *unit = cause(findings, measure_units(findings, out), out);
+    const char *before = crowded_scheduler(out), *after = idle_sms(findings, out);
 
-    out->bottleneck = first && second ? ws_arena_printf(&out->arena, "%s%s", first, second) : NULL;
+    if (unit && before && after)
+        out->bottleneck = ws_arena_printf(&out->arena, "%s%s%s", before, unit, after);
     return out->bottleneck != NULL;
 }

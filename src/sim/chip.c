@@ -6,18 +6,21 @@
 
 #include <math.h>
 
-extern double ws_knob[26];
-#define WAVE_STEPS ws_knob[6]
-enum { MOST_WAVES = 64, IRREGULAR_EFFORT = 4 };
+enum { MOST_WAVES = 64 };
+
+/* Instructions to spend on waves: always, where their pace has not settled, and at the most. */
+static const double LEAST_EFFORT = 20000, USUAL_EFFORT = 60000, MOST_EFFORT = 400000;
+static const double UNEVEN_EFFORT = 10, IRREGULAR_EFFORT = 4; /* times the least */
+static const double USUAL_WAVES = 12, SETTLED = 0.003;
 
 /* The blocks that the simulated SMs are to run. */
 struct roster {
     const struct ws_job *job;
     uint64_t count, next;
-    uint64_t rounds, seats, column; /* the fast path: block = round * SMs + column */
+    uint64_t rounds, seats, column;   /* the fast path: block = round * SMs + column */
     double least_effort, most_effort; /* instructions to spend on finding the pace */
-    double paces[2]; /* as found a wave ago, and two */
-    double interval, free_at;       /* of the chip's dispatcher, in cycles */
+    double paces[2];                  /* as found a wave ago, and two */
+    double interval, free_at;         /* of the chip's dispatcher, in cycles */
 };
 
 /* The SM's work when a block was admitted. */
@@ -53,13 +56,17 @@ static void plan_roster(struct roster *roster, const struct ws_survey *survey)
     const struct ws_job *job = roster->job;
     uint64_t sms = job->arch->sms, seats = roster->seats;
     unsigned warps = job->occupancy.warps_per_block, schedulers = job->arch->schedulers;
-    bool even = warps % schedulers == 0 || (schedulers % warps == 0 && seats * warps % schedulers == 0);
+    bool even =
+        warps % schedulers == 0 || (schedulers % warps == 0 && seats * warps % schedulers == 0);
 
     /* Where schedulers get unequal shares, the pattern takes several waves to come round. */
-    roster->least_effort = (even ? 1 : ws_knob[7]) * WAVE_STEPS * (survey->regular ? 1 : IRREGULAR_EFFORT);
-    roster->most_effort = ws_knob[25];
+    roster->least_effort =
+        (even ? 1 : UNEVEN_EFFORT) * LEAST_EFFORT * (survey->regular ? 1 : IRREGULAR_EFFORT);
+    roster->most_effort = MOST_EFFORT;
     if (even && survey->regular)
-        roster->most_effort = fmin(fmax(ws_knob[24], 12 * survey->steps_per_block * (double)seats), roster->most_effort);
+        roster->most_effort =
+            fmin(fmax(USUAL_EFFORT, USUAL_WAVES * survey->steps_per_block * (double)seats),
+                 roster->most_effort);
 
     /* Whole waves are left out, so that the last is as full as it really is. */
     roster->count = WS_MIN(roster->rounds, 2 * seats + (roster->rounds - 1) % seats + 1);
@@ -112,7 +119,8 @@ static double steady_pace(const struct roster *roster, const struct milestone *m
 }
 
 /* As the last wave is about to begin, put another before it unless the pace is known. */
-static void extend_roster(struct roster *roster, const struct ws_sm *sm, const struct milestone *milestones)
+static void extend_roster(struct roster *roster, const struct ws_sm *sm,
+                          const struct milestone *milestones)
 {
     if (roster->next + roster->seats != roster->count || roster->count == roster->rounds ||
         roster->count > (MOST_WAVES - 1) * roster->seats)
@@ -120,11 +128,12 @@ static void extend_roster(struct roster *roster, const struct ws_sm *sm, const s
 
     double pace = steady_pace(roster, milestones);
     double unrest = fmax(fabs(roster->paces[0] / pace - 1), fabs(roster->paces[1] / pace - 1));
-    double effort = (double)sm->issued * (double)(roster->count + roster->seats) / (double)roster->next;
+    double effort =
+        (double)sm->issued * (double)(roster->count + roster->seats) / (double)roster->next;
 
     roster->paces[1] = roster->paces[0];
     roster->paces[0] = pace;
-    if (effort < (unrest > ws_knob[23] ? roster->most_effort : roster->least_effort))
+    if (effort < (unrest > SETTLED ? roster->most_effort : roster->least_effort))
         roster->count += roster->seats;
 }
 

@@ -56,11 +56,13 @@ static void use_memory(struct ws_sm *sm, struct ws_sim_warp *warp, const struct 
         /* With no lane left, it still goes down the pipe. */
         struct ws_service service = ws_lsu_passes(&sm->lsu, row->idle_passes, (double)now, use);
         enqueue(sm, warp, row, service.accepted, outcome);
-        outcome->written = row->idle_passes ? whole(service.accepted + sm->job->arch->timing.shared_latency_cycles) : outcome->read;
+        outcome->written =
+            row->idle_passes ? whole(service.accepted + sm->job->arch->timing.shared_latency_cycles)
+                             : outcome->read;
         return;
     }
-    uint32_t pc = (uint32_t)(row - sm->rows);
-    struct ws_service service = ws_lsu_access(&sm->lsu, access, pc, (double)now, use);
+    struct ws_requester source = {(uint32_t)(row - sm->rows), warp->work, &warp->last_store};
+    struct ws_service service = ws_lsu_access(&sm->lsu, access, &source, (double)now, use);
     ws_cycle done = whole(service.done);
 
     if (sm->job->exact)

@@ -57,6 +57,7 @@ void ws_footprint_begin(struct ws_footprint *footprint, enum ws_neighbour role, 
 {
     struct ws_touches *touches = footprint->touches;
 
+    footprint->row_blocks += role == WS_NEXT_IN_X;
     touches->role = role;
     touches->block_weight = weight;
     touches->clock = touches->unweighted_clock = 0;

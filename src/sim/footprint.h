@@ -41,13 +41,15 @@ struct ws_footprint {
     struct ws_stream streams[WS_REGIONS][WS_DIRECTIONS];
     uint32_t buffers[WS_REGIONS]; /* for ws_run_buffer_bytes(); 0 where several share a region */
     struct ws_site_reuse **sites; /* by pc; NULL where nothing was touched */
+    unsigned row_blocks;          /* that followed the anchor along x */
     struct ws_touches *touches;
     bool out_of_memory;
 };
 
 static inline unsigned ws_region(const struct ws_access *access)
 {
-    return access->space == WS_SPACE_LOCAL ? WS_LOCAL_REGION : WS_MIN(access->buffer, WS_REGIONS - 2);
+    return access->space == WS_SPACE_LOCAL ? WS_LOCAL_REGION
+                                           : WS_MIN(access->buffer, WS_REGIONS - 2);
 }
 
 static inline bool ws_access_reads(const struct ws_access *access)

@@ -3,18 +3,20 @@
 #include "sim/observer.h"
 
 #include <math.h>
-#include <stdio.h>
 
-extern double ws_knob[26];
 enum {
     LEVELS = 4,            /* of nested loops that can be skipped */
     FAITHFUL_WORK = 60000, /* a loop with stale values is run in full up to this much */
     MOST_WARPS = WS_SLOTS * WS_MOST_SCHEDULERS,
 };
-#define LEAST_WINDOW ws_knob[1]
-#define PATIENCE ws_knob[2]
-#define SETTLED ws_knob[3]
-#define LEAST_ITERATIONS ws_knob[4]
+
+/* In instructions issued. A window is first checked at the least, and grows while it is cheap
+ * unless it holds enough laps. Blocks are moved in bulk once windows, or the whole run, are dear.
+ */
+enum { LEAST_WINDOW = 1000, CHEAP_WINDOW = 6000, DEAR_WINDOW = 20000, DEAR_RUN = 400000 };
+enum { ENOUGH_LAPS = 16 };
+/* The halves of a window must agree this well, and less so after this many instructions in vain. */
+static const double SETTLED = 0.005, PATIENCE = 40000;
 static const double STRAY_SHARE = 0.1; /* of the work may lie outside the loops to be skipped */
 
 /* A warp's progress through one loop. */
@@ -160,7 +162,8 @@ static void gather(struct ws_forwarder *forwarder, unsigned level, struct span s
         field->one_loop &= loop->header == loop_at(field->runners[0].warp, level)->header;
     }
     field->stray_rate = span.work / span.cycles - field->rate;
-    field->in_bulk = field->one_loop && sm->blocks_waiting >= sm->seat_count && (span.work > ws_knob[21] || sm->issued > ws_knob[22]);
+    field->in_bulk = field->one_loop && sm->blocks_waiting >= sm->seat_count &&
+                     (span.work > DEAR_WINDOW || sm->issued > DEAR_RUN);
 }
 
 static const struct ws_loop_visit *loop_of(const struct runner *runner)
@@ -180,15 +183,18 @@ static void pool_rates(struct runner *runners, unsigned count, double slack)
         double rate = 0, work = 0;
 
         for (unsigned i = first; i < count && !(pooled >> first & 1); i++) {
-            bool alike = fabs(runners[i].rate - runners[first].rate) <= slack * (runners[i].rate + runners[first].rate);
-            if (!(pooled >> i & 1) && loop_of(&runners[i])->header == loop->header && (loop->synchronises || alike)) {
+            bool alike = fabs(runners[i].rate - runners[first].rate) <=
+                         slack * (runners[i].rate + runners[first].rate);
+            if (!(pooled >> i & 1) && loop_of(&runners[i])->header == loop->header &&
+                (loop->synchronises || alike)) {
                 pool |= 1U << i;
                 rate += runners[i].rate;
                 work += runners[i].iteration_work;
             }
         }
         for (uint32_t left = pool; left && work > 0; left &= left - 1)
-            runners[__builtin_ctz(left)].rate = rate * runners[__builtin_ctz(left)].iteration_work / work;
+            runners[__builtin_ctz(left)].rate =
+                rate * runners[__builtin_ctz(left)].iteration_work / work;
         pooled |= pool;
     }
 }
@@ -344,8 +350,8 @@ static void check_window(struct ws_forwarder *forwarder, unsigned level,
     double unrest = fabs(later_rate * earlier.cycles / earlier.work - 1);
     double lines = sm->lsu.l1.clock - window->lines_at_opening;
 
-    if (window->laps_at_check < ws_knob[8] &&
-        (double)(sm->issued - window->issued_at_opening) * impatience < ws_knob[9] &&
+    if (window->laps_at_check < ENOUGH_LAPS &&
+        (double)(sm->issued - window->issued_at_opening) * impatience < CHEAP_WINDOW &&
         unrest < 8 * SETTLED * impatience)
         return;
     if (unrest > SETTLED * impatience) {
@@ -359,13 +365,10 @@ static void check_window(struct ws_forwarder *forwarder, unsigned level,
         open_window(forwarder, level, warp, now);
         return;
     }
-    double slack = ws_knob[5] / window->laps_at_check + SETTLED * impatience;
+    double slack = 1.0 / window->laps_at_check + SETTLED * impatience;
     double work = jump(forwarder, &field, fmin(slack, 0.5));
     double cycles = work / whole.work * whole.cycles;
 
-    if (ws_knob[15]) { fprintf(stderr, "jump L%u at %.0f issued %lu win %.0f cy %.0f work laps %u ipc %.3f unrest %.3f imp %.1f runners %u stray %.2f skip %.0f cy wait %lu |", level, ws_true_time(sm, now), sm->issued, whole.cycles, whole.work, window->laps_at_check, whole.work/whole.cycles, unrest, impatience, field.count, field.stray_rate, cycles, sm->blocks_waiting);
-      for (unsigned f = 0; f < field.count; f += block_length(&field, f)) fprintf(stderr, " %.3f/%lu", field.runners[f].rate, field.runners[f].outlook.ahead);
-      fprintf(stderr, "\n"); }
     sm->skipped += cycles;
     ws_cache_age(&sm->lsu.l1, lines * work / whole.work);
     if (sm->observer)
@@ -396,7 +399,7 @@ static void begin_iteration(struct ws_forwarder *forwarder, struct ws_sim_warp *
     uint64_t checked = window->issued_at_check - window->issued_at_opening;
 
     if (warp == window->pacer) {
-        if (laps >= WS_MAX(2 * window->laps_at_check, LEAST_ITERATIONS) &&
+        if (laps >= WS_MAX(2 * window->laps_at_check, 1U) &&
             (checked || (double)issued >= LEAST_WINDOW))
             check_window(forwarder, level, warp, now);
     } else if (laps > 2 * window->marks[window->pacer->number].laps + 2) {

@@ -197,8 +197,7 @@ INLINE void issue(struct ws_sm *sm, struct ws_scheduler *scheduler, unsigned slo
 }
 
 /* Kepler and Fermi may issue the warp's next instruction too, if it needs nothing of this one. */
-static void issue_by_dependences(struct ws_sm *sm, struct ws_scheduler *scheduler,
-                                     unsigned slot)
+static void issue_by_dependences(struct ws_sm *sm, struct ws_scheduler *scheduler, unsigned slot)
 {
     const struct ws_row *first = scheduler->warps[slot]->next;
     bool pairs = sm->job->arch->timing.issue_width >= 2 && first->slots == 1 &&

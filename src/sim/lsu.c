@@ -1,11 +1,14 @@
 #include "sim/lsu.h"
 
+#include "base/hash.h"
+
 #include <math.h>
-extern double ws_knob[26];
 
 /* Misses wait in a short queue behind the tags, which stop once it is full. */
-#define MISS_QUEUE_CYCLES ws_knob[19]
-enum { LEAST_L1_LINES = 64 };
+static const double MISS_QUEUE_CYCLES = 32;
+/* From the L2 traffic of stores to consecutive fields of structs of 2 to 32 words. */
+static const double MERGE_CHANCE_A_LINE = 0.33, MOST_MERGED = 0.8;
+enum { LEAST_L1_LINES = 64, MERGE_INSTRUCTIONS = 8 };
 
 bool ws_lsu_init(struct ws_lsu *lsu, const struct ws_job *job, const struct ws_traffic *traffic,
                  double sharers)
@@ -167,45 +170,44 @@ static double load_through_l1(struct ws_lsu *lsu, const struct ws_access *access
     return WS_MAX(ready, arrives);
 }
 
-/* A store to a line that is still waiting to be sent joins it. Returns the sectors that it adds. */
-static unsigned join_waiting_store(struct ws_lsu *lsu, const struct ws_line *line, double now,
-                                   bool *joined)
+/* A store may ride on the warp's last one, if that still waits in the merging buffer. The more
+ * lines it has, the likelier that other warps' stores have pushed it out. */
+static bool finds_last_store(struct ws_lsu *lsu, const struct ws_requester *source,
+                             const struct ws_access *access)
 {
-    unsigned places = (unsigned)lsu->timing->link_merge_lines;
+    const struct ws_last_store *last = source->last_store;
+    double room = lsu->timing->link_merge_lines - access->line_count;
 
-    for (unsigned i = 0; i < places; i++) {
-        struct ws_waiting_store *waiting = &lsu->waiting_stores[i];
-        if (waiting->line == line->number && waiting->leaves > now) {
-            unsigned added = line->sectors & ~waiting->sectors;
-            waiting->sectors |= added;
-            *joined = true;
-            return added;
-        }
-    }
-    lsu->next_waiting_store = lsu->next_waiting_store + 1 < places ? lsu->next_waiting_store + 1 : 0;
-    lsu->waiting_stores[lsu->next_waiting_store] =
-        (struct ws_waiting_store){line->number, WS_MAX(now, lsu->offchip.send_free) + ws_knob[14], line->sectors};
-    *joined = false;
-    return line->sectors;
+    return room > 0 && source->work - last->work <= MERGE_INSTRUCTIONS &&
+           access->line_count == last->line_count && access->lines[0].number == last->first_line &&
+           ws_next_chance(&lsu->merge_chance) < WS_MIN(room * MERGE_CHANCE_A_LINE, MOST_MERGED);
 }
 
 /* Stores go through to L2, and leave the sectors that they fill behind in L1. */
-static double store(struct ws_lsu *lsu, const struct ws_access *access, double dram_sectors,
-                    double now, struct ws_use *use)
+static double store(struct ws_lsu *lsu, const struct ws_access *access,
+                    const struct ws_requester *source, double dram_sectors, double now,
+                    struct ws_use *use)
 {
+    struct ws_last_store *last = source->last_store;
     struct ws_request request = {.region = ws_region(access)};
-    bool kept = access->kind == WS_ACCESS_STORE && is_cached(lsu, access), joined;
+    bool kept = access->kind == WS_ACCESS_STORE && is_cached(lsu, access);
+    bool merges = finds_last_store(lsu, source, access);
 
     for (unsigned i = 0; i < access->line_count; i++) {
         const struct ws_line *line = &access->lines[i];
-        unsigned sent = join_waiting_store(lsu, line, now, &joined);
+        unsigned sent = line->sectors & ~(merges ? last->sectors[i] : 0);
 
-        request.lines += !joined;
+        request.lines += !merges;
         request.sectors += ws_count_sectors(sent);
         request.partial += ws_count_sectors(sent & line->partial);
+        if (i < WS_MOST_MERGED_LINES)
+            last->sectors[i] = line->sectors;
         if (kept)
             ws_cache_line(&lsu->l1, line->number)->sectors |= line->sectors & ~line->partial;
     }
+    last->first_line = access->lines[0].number;
+    last->line_count = access->line_count;
+    last->work = source->work;
     return ws_offchip_write(&lsu->offchip, &request, dram_sectors, now, use);
 }
 
@@ -229,26 +231,28 @@ static struct ws_request coalesced(const struct ws_access *access)
 }
 
 static double leave_sm(struct ws_lsu *lsu, const struct ws_access *access,
-                       const struct ws_request *request, uint32_t pc, double now,
-                       struct ws_use *use)
+                       const struct ws_request *request, const struct ws_requester *source,
+                       double now, struct ws_use *use)
 {
     struct ws_offchip *offchip = &lsu->offchip;
-    struct ws_site_traffic traffic = offchip->traffic->sites[pc];
+    struct ws_site_traffic traffic = offchip->traffic->sites[source->pc];
     bool as_traced = request->sectors == access->sector_count;
 
     offchip->owed[request->region] += (double)traffic.reads * request->sectors;
     double written = (double)traffic.writes * request->sectors;
     if (!ws_access_reads(access))
-        return as_traced ? store(lsu, access, written, now, use) : ws_offchip_write(offchip, request, written, now, use);
+        return as_traced ? store(lsu, access, source, written, now, use)
+                         : ws_offchip_write(offchip, request, written, now, use);
     if (ws_access_writes(access))
-        return ws_offchip_atomic(offchip, access, written, contended_lane_ns(lsu, pc), now, use);
+        return ws_offchip_atomic(offchip, access, written, contended_lane_ns(lsu, source->pc), now,
+                                 use);
     if (as_traced && is_cached(lsu, access))
         return load_through_l1(lsu, access, now, use);
     return fetch(lsu, request, access->kind != WS_ACCESS_BULK_LOAD, now, use);
 }
 
-struct ws_service ws_lsu_access(struct ws_lsu *lsu, const struct ws_access *access, uint32_t pc,
-                                double now, struct ws_use *use)
+struct ws_service ws_lsu_access(struct ws_lsu *lsu, const struct ws_access *access,
+                                const struct ws_requester *source, double now, struct ws_use *use)
 {
     if (access->space == WS_SPACE_SHARED)
         return access_shared(lsu, access, now, use);
@@ -261,19 +265,20 @@ struct ws_service ws_lsu_access(struct ws_lsu *lsu, const struct ws_access *acce
     /* The copy engine works beside the unit, and only its writes take turns at the banks. */
     if (access->kind == WS_ACCESS_BULK_LOAD || access->kind == WS_ACCESS_BULK_STORE) {
         use_banks(lsu, request.lines * timing->shared_wavefront_cycles, now, use);
-        return (struct ws_service){now, leave_sm(lsu, access, &request, pc, now, use) +
+        return (struct ws_service){now, leave_sm(lsu, access, &request, source, now, use) +
                                             timing->l1_latency_cycles};
     }
     double tag_cycles = request.lines * timing->l1_line_cycles;
     double data_cycles = bank_passes(lsu, access) * timing->l1_wavefront_cycles;
     /* A pass must suit the tags and the banks at once, so packing lines into it is imperfect. */
     if (data_cycles < request.lines)
-        data_cycles = WS_MAX(data_cycles, tag_cycles) + ws_knob[13] * (request.lines - 1);
+        data_cycles =
+            WS_MAX(data_cycles, tag_cycles) + timing->l1_packing_cycles * (request.lines - 1);
 
     double looked_up = occupy(lsu, &lsu->tags_free, enter(lsu, now, use), tag_cycles);
     double read_out = use_banks(lsu, data_cycles, now, use);
     double start = WS_MAX(looked_up, read_out), held_until = lsu->offchip.send_free;
-    double arrives = leave_sm(lsu, access, &request, pc, start, use);
+    double arrives = leave_sm(lsu, access, &request, source, start, use);
 
     use->cycles[WS_UNIT_L1_TAGS] += tag_cycles;
     if (lsu->offchip.send_free > held_until)

@@ -13,13 +13,20 @@ struct ws_flight {
     uint32_t sectors, lines;
 };
 
-struct ws_waiting_store {
-    uint64_t line;
-    double leaves;
-    unsigned sectors;
+enum { WS_MOST_MERGED_LINES = 32 };
+
+struct ws_last_store {
+    uint64_t first_line, work;
+    uint16_t line_count;
+    uint8_t sectors[WS_MOST_MERGED_LINES];
 };
 
-enum { WS_MOST_WAITING_STORES = 32 };
+/* The warp that makes an access. */
+struct ws_requester {
+    uint32_t pc;
+    uint64_t work; /* instructions that it has issued */
+    struct ws_last_store *last_store;
+};
 
 struct ws_lsu {
     const struct ws_timing *timing;
@@ -32,8 +39,7 @@ struct ws_lsu {
     struct ws_cache l1, constants;
     struct ws_flight *flights;
     uint32_t flight_mask, oldest_flight, next_flight, sectors_in_flight, lines_in_flight;
-    struct ws_waiting_store waiting_stores[WS_MOST_WAITING_STORES];
-    unsigned next_waiting_store;
+    double merge_chance;
     struct ws_offchip offchip;
 };
 
@@ -46,8 +52,8 @@ bool ws_lsu_init(struct ws_lsu *lsu, const struct ws_job *job, const struct ws_t
                  double sharers);
 
 /* Any access but to constant memory. */
-struct ws_service ws_lsu_access(struct ws_lsu *lsu, const struct ws_access *access, uint32_t pc,
-                                double now, struct ws_use *use);
+struct ws_service ws_lsu_access(struct ws_lsu *lsu, const struct ws_access *access,
+                                const struct ws_requester *source, double now, struct ws_use *use);
 /* An instruction that takes `wavefronts` passes and no address. `done` is when the last ends. */
 struct ws_service ws_lsu_passes(struct ws_lsu *lsu, unsigned wavefronts, double now,
                                 struct ws_use *use);

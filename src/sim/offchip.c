@@ -5,12 +5,14 @@
 #include <math.h>
 
 /* Writes wait in buffers, which hold this many latencies' worth of work. */
-#define WRITE_BUFFERING ws_knob[20]
+static const double WRITE_BUFFERING = 6;
 /* Or this many atomic requests of one SM, if that is more. */
 static const double ATOMICS_BUFFERED = 28;
 /* A block that misses on one line of a tile misses on the rest. */
 static const double MISS_RUN_SECTORS = 256;
-extern double ws_knob[26];
+/* Of a wait in DRAM's queues this share varies by chance, up to this many times the queueing at
+ * half load. The rest is backlog, which all requests see alike. */
+static const double RANDOM_WAIT = 0.7, MOST_RANDOM_QUEUEING = 1.5;
 static const double FEW_SMS = 4;
 
 void ws_offchip_init(struct ws_offchip *offchip, const struct ws_job *job,
@@ -73,17 +75,10 @@ static double serve(struct ws_level *level, double now, double work)
     return level->response - level->latency + level->updated - now;
 }
 
-static double draw(struct ws_offchip *offchip)
-{
-    offchip->chance += WS_GOLDEN;
-    offchip->chance -= offchip->chance >= 1;
-    return offchip->chance;
-}
-
 /* Lines lie at different distances, and an instruction waits for the farthest: -1/2 to 1/2. */
 static double farthest_of(struct ws_offchip *offchip, unsigned lines)
 {
-    double place = draw(offchip);
+    double place = ws_next_chance(&offchip->chance);
 
     for (; lines > 1; lines /= 2)
         place = sqrt(place);
@@ -148,8 +143,9 @@ static double read_latency(struct ws_offchip *offchip, const struct ws_request *
     use->cycles[WS_UNIT_L2_WRITES] += fetched * offchip->l2_write_cycles; /* L2 takes them in */
     serve(&offchip->l2_writes, now, fetched * offchip->l2_write_cycles);
     /* The slowest of n with exponential tails is about ln n later than one. */
-    double tail = log(WS_MAX(missed, 1) / (1 - draw(offchip) * 0.999)) - 1;
-    double random_wait = WS_MIN(dram_wait * ws_knob[10], offchip->dram.queueing * ws_knob[11]);
+    double tail = log(WS_MAX(missed, 1) / (1 - ws_next_chance(&offchip->chance) * 0.999)) - 1;
+    double random_wait =
+        WS_MIN(dram_wait * RANDOM_WAIT, offchip->dram.queueing * MOST_RANDOM_QUEUEING);
     return offchip->dram.latency + WS_MAX(dram_wait, l2_wait) +
            (timing->dram_spread_ns * offchip->cycles_per_ns + random_wait) * tail;
 }

@@ -1,7 +1,6 @@
 #include "sim/plan.h"
 
 #include <math.h>
-extern double ws_knob[26];
 
 /* The reuse cache has an entry for each bank at each of three operand positions. */
 enum { REUSE_POSITIONS = 3, EMPTY = WS_ZERO_REG };
@@ -141,12 +140,22 @@ static bool reads_at_issue(enum ws_class op_class)
     return (op_class >= WS_CLASS_FP32 && op_class <= WS_CLASS_FP64) || op_class == WS_CLASS_TENSOR;
 }
 
+/* Four registers at once, a matrix fragment or 16 bytes of memory, take the banks' time too. */
+static unsigned wide_cycles(const struct ws_insn *insn, const struct ws_row *row)
+{
+    if (row->op_class == WS_CLASS_TENSOR)
+        return 2;
+    return row->role == WS_ROLE_MEMORY && insn->access_bytes >= 16;
+}
+
 static void plan_banks(const struct ws_timing *timing, const struct ws_insn *insn,
                        struct reuse_cache *cache, struct ws_row *row)
 {
     unsigned reads[2][WS_BANKS] = {{0}}, last_read[WS_BANKS] = {EMPTY, EMPTY}, position = 0;
 
-    for (unsigned i = 0; i < insn->operand_count && position < REUSE_POSITIONS; i++) {
+    for (unsigned i = 0;
+         reads_at_issue(row->op_class) && i < insn->operand_count && position < REUSE_POSITIONS;
+         i++) {
         const struct ws_operand *operand = &insn->operands[i];
 
         if (operand->flags & WS_WRITTEN || operand->kind == WS_OPERAND_PRED)
@@ -166,7 +175,8 @@ static void plan_banks(const struct ws_timing *timing, const struct ws_insn *ins
     for (unsigned warm = 0; warm < 2; warm++)
         for (unsigned bank = 0; bank < WS_BANKS; bank++)
             row->bank_cycles[warm][bank] =
-                (uint8_t)ceil(reads[warm][bank] / timing->issue_bank_reads);
+                (uint8_t)(ceil(reads[warm][bank] / timing->issue_bank_reads) +
+                          wide_cycles(insn, row));
 }
 
 static void plan_control_code(const struct ws_control *control, struct ws_row *row)
@@ -323,11 +333,8 @@ warpsim_status ws_plan_new(const struct ws_job *job, const struct ws_plan **out)
         plan->counts_results |= row->role == WS_ROLE_AWAIT;
         if (scheduled)
             plan_control_code(&insn->control, row);
-        if (scheduled && timing->issue_register_banks > 0 && reads_at_issue(row->op_class))
+        if (scheduled && timing->issue_register_banks > 0)
             plan_banks(timing, insn, &cache, row);
-        if (scheduled && timing->issue_register_banks > 0 && (row->op_class == WS_CLASS_TENSOR || row->role == WS_ROLE_MEMORY))
-            for (int w = 0; w < 2; w++) for (int b = 0; b < 2; b++)
-                row->bank_cycles[w][b] += row->op_class == WS_CLASS_TENSOR ? (int)ws_knob[17] : (int)(insn->access_bytes / 16.0 * ws_knob[18]);
     }
     for (uint32_t pc = 0; pc < kernel->insn_count; pc++)
         if (rows[pc].op_class == WS_CLASS_BARRIER)

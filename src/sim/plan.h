@@ -31,7 +31,7 @@ struct ws_row {
     uint16_t backlog; /* ticks of work that may be waiting for the pipe when it issues */
     uint16_t latency;
     uint16_t batch; /* loads with no wait for a load between them have the same number */
-    uint8_t stall; /* least cycles to the warp's next issue */
+    uint8_t stall;  /* least cycles to the warp's next issue */
     bool yield;
     uint8_t wait_mask, write_scoreboard, read_scoreboard;
     uint8_t hold;    /* cycles for which it then holds up the scheduler */

@@ -3,22 +3,12 @@
 #include "trace/launch.h"
 
 #include <math.h>
-#include <stdlib.h>
-
-double ws_knob[26] = {0, 1000, 40000, 0.005, 1, 1, 20000, 10, 16, 6000, 0.7, 1.5, 0.6, 0.1, 32, 0, 0.3, 2, 1, 32, 6, 20000, 400000, 0.003, 60000, 400000};
-void warpsim_knob(int i, double v);
-void warpsim_knob(int i, double v) { ws_knob[i] = v; }
-__attribute__((constructor)) static void knobs(void)
-{
-    for (int i = 0; i < 26; i++) {
-        char name[] = {'K', (char)('A' + i), 0};
-        if (getenv(name))
-            ws_knob[i] = atof(getenv(name));
-    }
-}
 
 /* About a fifth of a second. */
 enum { DEFAULT_BUDGET = 3000000, LEAST_BUDGET = 1000 };
+
+/* About a quarter of an hour. */
+static const double MOST_EXACT_INSTRUCTIONS = 1e10;
 
 struct ws_demand ws_launch_demand(const warpsim_launch *launch)
 {
@@ -153,6 +143,11 @@ static warpsim_status run_stages(struct ws_job *job, enum ws_watch watch, struct
     WS_TRY(ws_survey(job, &findings.survey));
     if (job->exact && findings.survey.endless)
         return ws_fail(job->err, WARPSIM_EBUDGET, "a loop never ends, so it cannot be run in full");
+    if (job->exact && findings.survey.total.of[WS_WARP_INSTRUCTIONS] > MOST_EXACT_INSTRUCTIONS)
+        return ws_fail(
+            job->err, WARPSIM_EBUDGET,
+            "this launch has about %.2g warp instructions, and an exact run takes at most %.2g",
+            findings.survey.total.of[WS_WARP_INSTRUCTIONS], MOST_EXACT_INSTRUCTIONS);
     WS_TRY(ws_traffic(job, &findings.survey, &findings.traffic));
     WS_TRY(ws_run_chip(job, &findings.survey, &findings.traffic, watch, &findings.chip));
 

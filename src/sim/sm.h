@@ -25,6 +25,7 @@ struct ws_sim_warp {
     uint8_t long_scoreboards; /* those last raised by a trip through L1 */
     uint32_t number;          /* on the SM */
     ws_cycle scoreboards[WS_NO_SCOREBOARD + 1];
+    struct ws_last_store last_store;
     ws_cycle copies_done, stores_done, wgmma_done;
     ws_cycle *registers;            /* with ws_plan.dependences: when each is ready, and why not */
     struct ws_results_due *results; /* with ws_plan.counts_results: by scoreboard */

@@ -180,7 +180,8 @@ static warpsim_status sample_grid(struct surveyor *surveyor)
         fmin(fmax(SAMPLING_STEPS / surveyor->survey->steps_per_block, 8), MOST_SAMPLES);
 
     /* Work that follows the data varies far more than work that follows the grid's edges. */
-    if (surveyor->most.of[WS_WARP_INSTRUCTIONS] > 2 * surveyor->least.of[WS_WARP_INSTRUCTIONS] && surveyor->survey->unsolved)
+    if (surveyor->most.of[WS_WARP_INSTRUCTIONS] > 2 * surveyor->least.of[WS_WARP_INSTRUCTIONS] &&
+        surveyor->survey->unsolved)
         samples = fmin(4 * samples, MOST_SAMPLES);
     while (samples >= 4 && !can_afford(surveyor, 1.2 * samples + 4))
         samples /= 2;

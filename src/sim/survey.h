@@ -21,7 +21,7 @@ struct ws_survey {
     double steps_per_block; /* instructions run for one block, with its long loops skipped */
     uint64_t steps;         /* instructions run in all */
     bool cut_short;         /* a loop outlasted the budget */
-    bool unsolved; /* the trips of some long loop could not be worked out */
+    bool unsolved;          /* the trips of some long loop could not be worked out */
     bool endless;           /* or could never end */
 };
 

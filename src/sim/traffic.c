@@ -3,9 +3,11 @@
 #include "sim/plan.h"
 
 #include <math.h>
-extern double ws_knob[26];
 
 enum { AXES = 3, SECTORS_PER_LINE = WS_LINE_BYTES / WS_SECTOR_BYTES };
+
+/* Of n blocks that read a sector, n to this power ask while it is on its way from DRAM. */
+static const double CROWD_IN_STEP = 0.6, IN_TURN_IN_STEP = 0.3;
 
 /* How one stream's footprint grows with the blocks run, in sectors. */
 struct growth {
@@ -53,13 +55,16 @@ static double footprint(const struct model *model, const struct growth *growth, 
 /* Whether many blocks read the same data, as those of a matrix product do, and not only edges. */
 static bool is_operand(const struct growth *growth)
 {
-    return growth->random || fmin(fmin(growth->unshared[0], growth->unshared[1]), growth->unshared[2]) < 0.01;
+    return growth->random ||
+           fmin(fmin(growth->unshared[0], growth->unshared[1]), growth->unshared[2]) < 0.01;
 }
 
 /* Blocks on the chip at once that touch each sector. */
 static double sharing_blocks(const struct model *model, const struct growth *growth)
 {
-    return fmax(growth->per_block * model->resident / fmax(footprint(model, growth, model->resident), 1), 1);
+    return fmax(growth->per_block * model->resident /
+                    fmax(footprint(model, growth, model->resident), 1),
+                1);
 }
 
 static double region_footprint(const struct model *model, unsigned region, double blocks,
@@ -81,6 +86,22 @@ static double total_footprint(const struct model *model, double blocks, bool wit
     for (unsigned i = 0; i < model->region_count; i++)
         sectors += region_footprint(model, model->regions[i], blocks, with_copies);
     return sectors;
+}
+
+/* Blocks that gather share sectors by chance, which the extent accounts for. Where they share more
+ * than that, some sectors are popular, as the top of a search tree is. Each doubling of the blocks
+ * is then taken to make a like share more of them old, as far as L2 reaches. */
+static void discount_popular(const struct model *model, unsigned neighbours, struct growth *growth)
+{
+    static const double LEAST_NEW = 0.35, NOISE = 0.02;
+    double seen = (neighbours + 1) / 2.0,
+           reach = fmin(model->capacity / growth->per_block, model->blocks);
+    double excess = exp(-seen * growth->per_block / growth->extent) - growth->unshared[0];
+
+    if (neighbours && excess > NOISE && growth->extent > model->capacity / 2)
+        growth->per_block *= fmax(1 - excess * log1p(reach) / log1p(seen), LEAST_NEW);
+    for (unsigned axis = 0; axis < AXES; axis++)
+        growth->unshared[axis] = 1;
 }
 
 static struct growth measure_growth(const struct model *model, const struct ws_footprint *measured,
@@ -106,9 +127,8 @@ static struct growth measure_growth(const struct model *model, const struct ws_f
         growth.random = growth.scattered = stream->gathered && stream->widest_span > span / 2;
         if (!growth.random && bytes >= (span - 2) * WS_LINE_BYTES)
             growth.extent = ceil(bytes / WS_SECTOR_BYTES); /* samples may have missed its ends */
-        if (growth.random) /* what neighbours share is chance, which the extent accounts for */
-            for (unsigned axis = 0; axis < AXES; axis++)
-                growth.unshared[axis] = 1;
+        if (growth.scattered)
+            discount_popular(model, measured->row_blocks, &growth);
         growth.random |= tiled_footprint(model, &growth, model->blocks) > 2 * growth.extent;
     }
     /* A line is kept at its home, and again in each other partition whose SMs read it. */
@@ -142,7 +162,8 @@ static double overflow(const struct model *model, double sectors)
 }
 
 /* Sectors of a stream that cross to DRAM, other than those that one block reads twice. */
-static double missed_sectors(const struct model *model, unsigned region, enum ws_direction direction)
+static double missed_sectors(const struct model *model, unsigned region,
+                             enum ws_direction direction)
 {
     const struct growth *growth = &model->streams[region][direction];
     double window = model->window;
@@ -171,7 +192,9 @@ static double missed_rereads(const struct model *model, const struct ws_site_reu
         double life = fmin(ldexp(M_SQRT2, bucket) / per_block, 1);
         double between = total_footprint(model, life * model->resident, true);
         /* Warps come back to their local memory in no common order, so part of it always stays. */
-        missed += site->reread[bucket] * (site->region == WS_LOCAL_REGION ? fmax(1 - model->capacity / between, 0) : overflow(model, between));
+        missed += site->reread[bucket] * (site->region == WS_LOCAL_REGION
+                                              ? fmax(1 - model->capacity / between, 0)
+                                              : overflow(model, between));
     }
     return missed;
 }
@@ -227,12 +250,14 @@ static void describe_regions(const struct model *model, const struct ws_footprin
         bool crowd = is_operand(&growths[WS_READ]) && !growths[WS_READ].scattered;
 
         traffic->regions[region] = (struct ws_region_traffic){
-.waiters = traffic->regions[region].waiters,
+            .waiters = traffic->regions[region].waiters,
             .read_cost = turning * sector_cost(model, &streams[WS_READ], &growths[WS_READ]),
             .write_cost = turning * sector_cost(model, &streams[WS_WRITE], &growths[WS_WRITE]),
             .hot_lines =
                 fmax(footprint(model, &growths[WS_WRITE], model->resident) / fmax(per_line, 1), 1),
-            .merged_share = crowd ? timing->l2_merged_share * fmin(log(sharers) / log(model->job->arch->sms + 1), 1) : 0,
+            .merged_share = crowd ? timing->l2_merged_share *
+                                        fmin(log(sharers) / log(model->job->arch->sms + 1), 1)
+                                  : 0,
             .misses_in_runs = crowd,
             .far_share = traffic->overflows && growths[WS_READ].scattered
                              ? 1 - 1 / timing->l2_partitions
@@ -259,10 +284,12 @@ static double charge_first_loads(const struct ws_job *job, const struct ws_footp
 
     for (uint32_t first = 0, end; first < job->kernel->insn_count && missed > 0; first = end) {
         double fresh = 0;
-        for (end = first; end < job->kernel->insn_count && rows[end].batch == rows[first].batch; end++)
+        for (end = first; end < job->kernel->insn_count && rows[end].batch == rows[first].batch;
+             end++)
             fresh += fresh_reads(measured, region, end);
         for (uint32_t pc = first; pc < end && fresh > 0; pc++)
-            traffic->sites[pc].reads += (float)(fresh_reads(measured, region, pc) * fmin(missed / fresh, 1));
+            traffic->sites[pc].reads +=
+                (float)(fresh_reads(measured, region, pc) * fmin(missed / fresh, 1));
         asked += fresh;
         missed -= fresh;
     }
@@ -270,7 +297,8 @@ static double charge_first_loads(const struct ws_job *job, const struct ws_footp
 }
 
 /* Whether a warp waits for some of its loads from a buffer before it issues the others. */
-static bool is_read_in_turn(const struct ws_job *job, const struct ws_survey *survey, unsigned region)
+static bool is_read_in_turn(const struct ws_job *job, const struct ws_survey *survey,
+                            unsigned region)
 {
     double warps = (double)job->blocks * job->occupancy.warps_per_block;
     unsigned batches = 0, batch = UINT32_MAX;
@@ -292,7 +320,8 @@ static void charge_reads(const struct model *model, const struct ws_survey *surv
     const struct ws_footprint *measured = survey->footprint;
     const struct growth *growth = &model->streams[region][WS_READ];
     double missed = missed_sectors(model, region, WS_READ);
-    double fresh = measured->streams[region][WS_READ].fresh, in_step = sharing_blocks(model, growth);
+    double fresh = measured->streams[region][WS_READ].fresh,
+           in_step = sharing_blocks(model, growth);
 
     traffic->regions[region].waiters = 1;
     if (missed <= 0)
@@ -302,11 +331,11 @@ static void charge_reads(const struct model *model, const struct ws_survey *surv
     if (is_operand(growth)) {
         for (uint32_t pc = 0; pc < model->job->kernel->insn_count; pc++)
             traffic->sites[pc].reads += (float)(fresh_reads(measured, region, pc) * missed / fresh);
-        in_step = growth->scattered ? 1 : pow(in_step, ws_knob[12]);
+        in_step = growth->scattered ? 1 : pow(in_step, CROWD_IN_STEP);
     } else {
         fresh = charge_first_loads(model->job, measured, region, missed, traffic);
         if (is_read_in_turn(model->job, survey, region))
-            in_step = pow(in_step, ws_knob[16]);
+            in_step = pow(in_step, IN_TURN_IN_STEP);
     }
     traffic->regions[region].waiters = fmax(fmin(in_step, fresh / missed), 1);
 }
@@ -355,7 +384,9 @@ warpsim_status ws_traffic(const struct ws_job *job, const struct ws_survey *surv
 
         traffic->read_bytes += (traffic->sites[pc].reads + reread + fills) * WS_SECTOR_BYTES;
         traffic->write_bytes += writes * WS_SECTOR_BYTES;
-        traffic->sites[pc].reads = (float)((waited + reread * traffic->regions[site->region].waiters) / survey->sites[pc].sectors);
+        traffic->sites[pc].reads =
+            (float)((waited + reread * traffic->regions[site->region].waiters) /
+                    survey->sites[pc].sectors);
         traffic->sites[pc].writes = (float)((writes + fills) / survey->sites[pc].sectors);
     }
     traffic->footprint_bytes = total_footprint(&model, model.blocks, false) * WS_SECTOR_BYTES;

@@ -16,7 +16,7 @@ struct ws_site_traffic {
 struct ws_region_traffic {
     double read_cost, write_cost; /* DRAM time for a sector, over that of streaming reads */
     double hot_lines;             /* lines over which the resident blocks spread their writes */
-    double waiters; /* reads that wait for each sector from DRAM */
+    double waiters;               /* reads that wait for each sector from DRAM */
     double merged_share;          /* of reads, those that ride on another SM's */
     bool misses_in_runs;          /* rather than one here and one there */
     double far_share;             /* of L2 hits, those that another partition serves */
