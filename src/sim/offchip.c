@@ -29,6 +29,7 @@ void ws_offchip_init(struct ws_offchip *offchip, const struct ws_job *job,
         .traffic = traffic,
         .cycles_per_ns = rate,
         .sharers = sharers,
+        .least_fetch = timing->dram_fetch_bytes / WS_SECTOR_BYTES * 0.95,
         .l2_read_cycles = sector / timing->l2_read_gbs,
         .l2_write_cycles = sector / timing->l2_write_gbs,
         .l2_request_cycles = rate * sharers / timing->l2_requests_per_ns,
@@ -129,12 +130,16 @@ static double read_latency(struct ws_offchip *offchip, const struct ws_request *
 
     bool *missing = &offchip->missing[request->region];
 
-    *missing = *owed >= (*missing || !region->misses_in_runs ? per_line * 0.75 : MISS_RUN_SECTORS);
+    *missing = *owed >= (*missing || !region->misses_in_runs
+                             ? WS_MAX(per_line * 0.75, offchip->least_fetch)
+                             : MISS_RUN_SECTORS);
     if (!*missing)
         return offchip->l2.latency + l2_wait + spread * farthest_of(offchip, request->lines) +
                timing->l2_far_ns * offchip->cycles_per_ns * region->far_share;
 
     double fetched = WS_MIN(*owed, request->lines * (double)WS_LINE_BYTES / WS_SECTOR_BYTES);
+    if (!region->scattered) /* neighbouring lines are absent together, and paid for ahead */
+        fetched = WS_MAX(fetched, request->sectors);
     unsigned missed = (unsigned)WS_MIN(fetched / per_line, request->lines);
     *owed -= fetched;
     fetched /= region->waiters;

@@ -29,7 +29,8 @@ struct ws_offchip {
     double send_free, receive_free, atomic_free;
     double owed[WS_REGIONS]; /* DRAM sectors that reads have yet to fetch */
     bool missing[WS_REGIONS];
-    double chance; /* steps through [0, 1) evenly */
+    double least_fetch; /* sectors */
+    double chance;      /* steps through [0, 1) evenly */
 };
 
 /* What an instruction kept busy, in cycles. */

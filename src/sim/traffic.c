@@ -258,6 +258,7 @@ static void describe_regions(const struct model *model, const struct ws_footprin
             .merged_share = crowd ? timing->l2_merged_share *
                                         fmin(log(sharers) / log(model->job->arch->sms + 1), 1)
                                   : 0,
+            .scattered = growths[WS_READ].scattered,
             .misses_in_runs = crowd,
             .far_share = traffic->overflows && growths[WS_READ].scattered
                              ? 1 - 1 / timing->l2_partitions

@@ -18,8 +18,9 @@ struct ws_region_traffic {
     double hot_lines;             /* lines over which the resident blocks spread their writes */
     double waiters;               /* reads that wait for each sector from DRAM */
     double merged_share;          /* of reads, those that ride on another SM's */
-    bool misses_in_runs;          /* rather than one here and one there */
-    double far_share;             /* of L2 hits, those that another partition serves */
+    bool scattered;
+    bool misses_in_runs; /* rather than one here and one there */
+    double far_share;    /* of L2 hits, those that another partition serves */
 };
 
 struct ws_traffic {
