@@ -98,6 +98,47 @@ const struct ws_field ws_fields[] = {
 
 const size_t ws_field_count = WS_COUNT(ws_fields);
 
+/* The timing figures that count things or choose between two designs. */
+#define AT(member) offsetof(warpsim_arch, timing.member)
+static const struct {
+    size_t offset;
+    enum ws_spacing spacing;
+} spaced_figures[] = {
+    {AT(issue_interval), WS_WHOLE_NUMBERS},
+    {AT(issue_width), WS_EITHER_END},
+    {AT(issue_register_banks), WS_WHOLE_NUMBERS},
+    {AT(issue_bank_reads), WS_WHOLE_NUMBERS},
+    {AT(icache_bytes), WS_WHOLE_NUMBERS},
+    {AT(icache_outer_bytes), WS_WHOLE_NUMBERS},
+    {AT(constant_bytes), WS_WHOLE_NUMBERS},
+    {AT(lsu_queue_depth), WS_WHOLE_NUMBERS},
+    {AT(shared_banks), WS_EITHER_END},
+    {AT(l1_bytes), WS_WHOLE_NUMBERS},
+    {AT(l1_unified), WS_EITHER_END},
+    {AT(l1_caches_global), WS_EITHER_END},
+    {AT(l1_fill_bytes), WS_EITHER_END},
+    {AT(l1_inflight_sectors), WS_WHOLE_NUMBERS},
+    {AT(link_merge_lines), WS_WHOLE_NUMBERS},
+    {AT(link_sharing_sms), WS_WHOLE_NUMBERS},
+    {AT(l2_bytes), WS_WHOLE_NUMBERS},
+    {AT(l2_partitions), WS_WHOLE_NUMBERS},
+    {AT(atomic_unit_bytes), WS_POWERS_OF_TWO},
+    {AT(dram_fetch_bytes), WS_POWERS_OF_TWO},
+};
+
+enum ws_spacing ws_field_spacing(const struct ws_field *field)
+{
+    if (field->kind != WS_FIELD_REAL)
+        return WS_WHOLE_NUMBERS;
+    for (size_t i = 0; i < WS_COUNT(spaced_figures); i++)
+        if (spaced_figures[i].offset == field->offset)
+            return spaced_figures[i].spacing;
+    for (size_t i = 0; i < WS_CLASS_COUNT; i++)
+        if (field->offset == AT(classes[i].slots))
+            return WS_WHOLE_NUMBERS;
+    return WS_ANY_NUMBER;
+}
+
 const struct ws_field *ws_field_find(const char *path, const struct ws_field *near)
 {
     size_t at = near ? ws_field_index(near) : 0;

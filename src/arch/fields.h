@@ -20,6 +20,9 @@ enum ws_field_role {
     WS_ROLE_LABEL     /* describes the profile, so has no origin */
 };
 
+/* Which numbers of a field's range mean something. */
+enum ws_spacing { WS_ANY_NUMBER, WS_WHOLE_NUMBERS, WS_POWERS_OF_TWO, WS_EITHER_END };
+
 struct ws_field {
     warpsim_field_info info;
     enum ws_field_kind kind;
@@ -32,6 +35,8 @@ extern const size_t ws_field_count;
 
 /* The field at `path`, or NULL. The search starts at `near`, if given: files follow the table. */
 const struct ws_field *ws_field_find(const char *path, const struct ws_field *near);
+
+enum ws_spacing ws_field_spacing(const struct ws_field *field);
 
 /* Whether the first `length` characters of `prefix` are the field's path or a group above it. */
 bool ws_field_is_under(const struct ws_field *field, const char *prefix, size_t length);

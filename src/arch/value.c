@@ -40,7 +40,11 @@ static void describe_choices(const char *const *choices, char *text, size_t size
 
 static void describe_wanted(const struct ws_field *field, char *text, size_t size)
 {
+    static const char *const numbers[] = {[WS_ANY_NUMBER] = "number",
+                                          [WS_WHOLE_NUMBERS] = "whole number",
+                                          [WS_POWERS_OF_TWO] = "power of two"};
     const warpsim_field_info *info = &field->info;
+    enum ws_spacing spacing = ws_field_spacing(field);
 
     if (info->choices)
         describe_choices(info->choices, text, size);
@@ -49,9 +53,10 @@ static void describe_wanted(const struct ws_field *field, char *text, size_t siz
     else if (field->kind == WS_FIELD_LIST)
         snprintf(text, size, "a list of at most %d rising whole numbers from %.10g to %.10g",
                  WS_MAX_LIST, info->least, info->most);
+    else if (spacing == WS_EITHER_END)
+        snprintf(text, size, "%.10g or %.10g", info->least, info->most);
     else
-        snprintf(text, size, "a %snumber from %.10g to %.10g",
-                 field->kind == WS_FIELD_WHOLE ? "whole " : "", info->least, info->most);
+        snprintf(text, size, "a %s from %.10g to %.10g", numbers[spacing], info->least, info->most);
 }
 
 static warpsim_status reject(const struct ws_field *field, const cJSON *value, warpsim_error *err)
@@ -73,8 +78,18 @@ static bool is_in_range(const struct ws_field *field, const cJSON *value)
 {
     double number = value->valuedouble;
 
-    return cJSON_IsNumber(value) && number >= field->info.least && number <= field->info.most &&
-           (field->kind == WS_FIELD_REAL || number == floor(number));
+    if (!cJSON_IsNumber(value) || !(number >= field->info.least && number <= field->info.most))
+        return false;
+    switch (ws_field_spacing(field)) {
+    case WS_WHOLE_NUMBERS:
+        return number == floor(number);
+    case WS_POWERS_OF_TWO:
+        return number == ldexp(1, ilogb(number));
+    case WS_EITHER_END:
+        return number == field->info.least || number == field->info.most;
+    default:
+        return true;
+    }
 }
 
 /* The index of the word among the choices, or -1. */
