@@ -29,18 +29,28 @@ static const struct {
     {WS_DEVICE_GRID_Z, "limits.grid_z"},
 };
 
+#define FROM_HEADER "documented: cuda_occupancy.h"
+#define AS_QUOTED "estimated: the limit commonly quoted for this compute capability"
+
 /* Limits that deviceQuery does not print, of capabilities that have no built-in chip. */
 static const struct {
     uint32_t sm;
     const char *path;
     double value;
+    const char *origin;
 } unprinted_limits[] = {
-    {10, "limits.warps_per_sm", 24},         {10, "limits.register_unit", 256},
-    {11, "limits.warps_per_sm", 24},         {11, "limits.register_unit", 256},
-    {30, "limits.registers_per_thread", 63}, {50, "limits.shared_per_sm", 65536},
-    {53, "limits.shared_per_sm", 65536},     {62, "limits.shared_per_sm", 65536},
-    {101, "limits.blocks_per_sm", 24},       {101, "limits.barriers_per_sm", 24},
-    {110, "limits.blocks_per_sm", 24},       {110, "limits.barriers_per_sm", 24},
+    {10, "limits.warps_per_sm", 24, AS_QUOTED},
+    {10, "limits.register_unit", 256, AS_QUOTED},
+    {11, "limits.warps_per_sm", 24, AS_QUOTED},
+    {11, "limits.register_unit", 256, AS_QUOTED},
+    {30, "limits.registers_per_thread", 63, AS_QUOTED},
+    {50, "limits.shared_per_sm", 65536, AS_QUOTED},
+    {53, "limits.shared_per_sm", 65536, AS_QUOTED},
+    {62, "limits.shared_per_sm", 65536, AS_QUOTED},
+    {101, "limits.blocks_per_sm", 24, FROM_HEADER},
+    {101, "limits.barriers_per_sm", 24, FROM_HEADER},
+    {110, "limits.blocks_per_sm", 24, FROM_HEADER},
+    {110, "limits.barriers_per_sm", 24, FROM_HEADER},
 };
 
 /* Leaves the field alone where the text lacked the figure. */
@@ -113,7 +123,7 @@ static warpsim_status adapt_nearest_chip(warpsim_arch *arch, const struct ws_dev
     for (size_t i = 0; i < WS_COUNT(unprinted_limits); i++)
         if (unprinted_limits[i].sm == sm)
             WS_TRY(set(arch, unprinted_limits[i].path, unprinted_limits[i].value,
-                       "documented: the CUDA occupancy calculator", err));
+                       unprinted_limits[i].origin, err));
     return set(arch, "clock_mhz", clock_mhz,
                FROM_TEXT "; under load a GeForce board often runs faster", err);
 }

@@ -43,14 +43,12 @@ static const struct {
     {OLD, 0, "sms", 14},
     {OLD, 0, "clock_mhz", 1512},
     {OLD, 0, "limits.registers_per_sm", 8192},
-    {OLD, 0, "limits.warps_per_sm", 24},
     {OLD, 0, "limits.grid_z", 1},
     {OLD, 1, "sms", 7},
     {OLD, 1, "clock_mhz", 1350},
     {OLD, 2, "sms", 8},
     {OLD, 2, "clock_mhz", 1060},
     {OLD, 2, "dram.peak_gbs", 192.3},
-    {OLD, 2, "limits.registers_per_thread", 63},
 };
 
 START_TEST(figures_come_from_the_text)
@@ -127,6 +125,23 @@ END_TEST
 #define SMS "(28) Multiprocessors, (128) CUDA Cores/MP: 3584 CUDA Cores\n"
 #define CLOCK "GPU Max Clock rate: 1777 MHz (1.78 GHz)\n"
 
+START_TEST(an_unprinted_limit_says_where_it_came_from)
+{
+    warpsim_arch *oldest = from_file(OLD, 0), *old = from_file(OLD, 2);
+    warpsim_arch *new =
+        from_text("CUDA Capability Major/Minor version number: 11.0\n" SMS CLOCK, 0);
+
+    ck_assert_int_eq(oldest->limits.warps_per_sm, 24);
+    ck_assert_int_eq(old->limits.registers_per_thread, 63);
+    ASSERT_CONTAINS(warpsim_arch_origin(old, "limits.registers_per_thread"), "estimated");
+    ck_assert_int_eq(new->limits.blocks_per_sm, 24);
+    ASSERT_CONTAINS(warpsim_arch_origin(new, "limits.blocks_per_sm"), "cuda_occupancy.h");
+    warpsim_arch_free(oldest);
+    warpsim_arch_free(old);
+    warpsim_arch_free(new);
+}
+END_TEST
+
 START_TEST(a_paste_may_lack_the_name)
 {
     warpsim_arch *arch = from_text(CAPABILITY SMS CLOCK, 0);
@@ -172,6 +187,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, the_rest_is_estimated_from_the_nearest_chip);
     tcase_add_test(tests, a_known_board_keeps_its_clock_under_load);
     ADD_ROWS(tests, a_paste_reads_like_the_clean_text, pastes);
+    tcase_add_test(tests, an_unprinted_limit_says_where_it_came_from);
     tcase_add_test(tests, a_paste_may_lack_the_name);
     ADD_ROWS(tests, a_bad_text_says_what_it_lacks, bad_texts);
 }
