@@ -121,7 +121,7 @@ static void end_lap(struct walk *walk, struct walker *walker, struct walker *all
     }
     if (walk->budget && walk->ran > walk->budget)
         ws_loop_abandon(walker->warp, depth);
-    else if (walk->skips && loop->synchronises)
+    else if (walk->skips && loop->synchronises && !walk->apart)
         try_skip(walk, all, all + warps, depth, loop->header);
     else if (walk->skips)
         try_skip(walk, walker, walker + 1, depth, loop->header);

@@ -20,6 +20,7 @@ enum tally {
 struct walk {
     /* Set by the caller. */
     bool skips;      /* iterations that the outlook allows, counted as like those before */
+    bool apart;      /* even warps that synchronise skip alone */
     uint64_t budget; /* instructions, after which every loop is abandoned; 0: none */
 
     warpsim_launch launch;

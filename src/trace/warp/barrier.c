@@ -58,8 +58,8 @@ static unsigned break_deadlock(struct ws_block *block)
         &block->warps[ws_first_lane(at_mbarriers ? at_mbarriers : at_barriers)].view;
     unsigned flags = 0;
 
-    if (!block->skipped_signals)
-        ws_remark(block->run, WS_REMARK_DEADLOCK, 0, stuck->pc - 1);
+    ws_remark(block->run, block->skipped_signals ? WS_REMARK_OUT_OF_STEP : WS_REMARK_DEADLOCK, 0,
+              stuck->pc - 1);
     if (at_mbarriers)
         return ws_mbarrier_wake(block, 0);
     WS_EACH_BIT (i, block->barriers_used)

@@ -140,6 +140,9 @@ static const char *const sayings[WS_REMARK_KINDS] = {
                        "iterations. Only some of the later ones were checked.",
     [WS_REMARK_DEADLOCK] = "waits for an arrival that no warp of its block makes. The wait is "
                            "taken to end at once.",
+    [WS_REMARK_OUT_OF_STEP] = "waits for an arrival that may have been in iterations that other "
+                              "warps skipped. The wait is taken to end at once; an exact "
+                              "prediction skips none.",
     [WS_REMARK_TRAP] = "is a trap that these arguments reach, and would end the launch with an "
                        "error. Only the threads that reach it are ended.",
     [WS_REMARK_EXTERNAL] = "calls a function outside the kernel's code, such as printf or malloc, "
