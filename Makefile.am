@@ -41,7 +41,7 @@ TESTS = $(check_PROGRAMS) $(dist_check_SCRIPTS)
 AM_TESTS_ENVIRONMENT = export WARPSIM_SRCDIR='$(abs_srcdir)' WARPSIM='$(abs_builddir)/warpsim' \
 	XDG_CACHE_HOME='$(abs_builddir)/test-cache';
 
-dist_check_SCRIPTS += tests/exports.sh
+dist_check_SCRIPTS += tests/exports.sh tests/layers.sh
 EXTRA_DIST += tests/installed.sh
 installcheck-local:
 	CC='$(CC)' PKG_CONFIG_PATH='$(pkgconfigdir)':$$PKG_CONFIG_PATH $(srcdir)/tests/installed.sh
