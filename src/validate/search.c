@@ -3,6 +3,7 @@
 #include "validate/statistics.h"
 
 #include <math.h>
+#include <stdbool.h>
 
 enum { MOST_POINTS = 40, DIGITS = 3 };
 /* The misfit that a factor of two from the start must gain. It keeps a figure that barely matters
@@ -53,12 +54,22 @@ static warpsim_status visit(struct survey *survey, double value, warpsim_error *
     return WARPSIM_OK;
 }
 
+/* The value halfway between two points; NaN where they are close enough. */
+static double between(const struct survey *survey, const struct point *from, const struct point *to)
+{
+    double middle = allowed(survey->search, (from->value + to->value) / 2);
+    bool wide =
+        fabs(to->value - from->value) > CLOSE_ENOUGH * fmax(from->value, survey->scale / 16);
+
+    return wide && middle != from->value && middle != to->value ? middle : NAN;
+}
+
 /* A value halfway into the wider gap beside the best point, or beyond it where it is outermost;
  * NaN when there is none worth trying. */
 static double next_value(const struct survey *survey)
 {
     const struct point *best = &survey->points[survey->best];
-    double next = NAN, widest = CLOSE_ENOUGH * fmax(best->value, survey->scale / 16);
+    double next = NAN, widest = 0;
 
     if (survey->best + 1 == survey->count && best->value < survey->search->most)
         return allowed(survey->search, 4 * best->value);
@@ -67,14 +78,27 @@ static double next_value(const struct survey *survey)
     for (int side = -1; side <= 1; side += 2) {
         if (survey->best + side >= survey->count)
             continue;
-        double other = best[side].value;
-        double middle = allowed(survey->search, (best->value + other) / 2);
-        if (fabs(other - best->value) > widest && middle != other && middle != best->value) {
-            widest = fabs(other - best->value);
+        double gap = fabs(best[side].value - best->value);
+        double middle = between(survey, best, &best[side]);
+        if (gap > widest && !isnan(middle)) {
+            widest = gap;
             next = middle;
         }
     }
     return next;
+}
+
+/* Where another limit hides the figure, the misfit is level, and a bump in it can trap the search
+ * short of the level's end nearest the start. A value from the gap that holds that end, or NaN. */
+static double value_at_edge(const struct survey *survey)
+{
+    const struct point *point = &survey->points[survey->best];
+    double start = survey->search->start, level = point->misfit + PULL;
+    int side = point->value < start ? 1 : -1;
+
+    while (point->value != start && point[side].misfit <= level)
+        point += side;
+    return point->value == start ? NAN : between(survey, point, &point[side]);
 }
 
 warpsim_status ws_search(const struct ws_search *search, struct ws_found *found, warpsim_error *err)
@@ -89,6 +113,8 @@ warpsim_status ws_search(const struct ws_search *search, struct ws_found *found,
         WS_TRY(visit(&survey, allowed(search, factors[i] * survey.scale), err));
     for (size_t i = survey.count; i < MOST_POINTS; i++) {
         double value = next_value(&survey);
+        if (isnan(value))
+            value = value_at_edge(&survey);
         if (isnan(value))
             break;
         WS_TRY(visit(&survey, value, err));
