@@ -118,7 +118,6 @@ static const struct {
     {AT(l1_caches_global), WS_EITHER_END},
     {AT(l1_fill_bytes), WS_EITHER_END},
     {AT(l1_inflight_sectors), WS_WHOLE_NUMBERS},
-    {AT(link_merge_lines), WS_WHOLE_NUMBERS},
     {AT(link_sharing_sms), WS_WHOLE_NUMBERS},
     {AT(l2_bytes), WS_WHOLE_NUMBERS},
     {AT(l2_partitions), WS_WHOLE_NUMBERS},
