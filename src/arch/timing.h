@@ -120,7 +120,7 @@ struct ws_class_timing {
     double interval, second_interval; /* cycles for which a warp instruction holds each */
     double latency;
     double slots; /* issue slots that it takes */
-    double hold; /* cycles after those in which the scheduler stands still, stall counts too */
+    double hold;  /* cycles after those in which the scheduler stands still, stall counts too */
     double count; /* in substitute code: dependent instructions that one of this class becomes */
 };
 

@@ -156,7 +156,7 @@ static const char *cause(const struct ws_findings *findings, double far_share,
     if (metrics[WARPSIM_LAUNCH_OVERHEAD_US] > metrics[WARPSIM_TIME_US] / 2) {
         out->bound_by = "launch";
         return ws_arena_printf(&out->arena,
-                               "Launch overhead: an empty launch already takes %.2g us.",
+                               "Launch overhead: an empty launch already takes %.2g µs.",
                                timing->launch_overhead_us);
     }
     if (findings->chip.dispatch_bound) {

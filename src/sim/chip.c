@@ -165,6 +165,7 @@ static warpsim_status run_busiest_sm(struct roster *roster, struct ws_sm *sm,
         sm->warp_cycles += sm->seats[i].live * time;
     out->mean_warps = sm->warp_cycles / fmax(time, 1);
     out->cycles = time;
+    out->instructions = work * (double)job->blocks / (double)roster->next;
     if (out->cut_short) {
         out->cycles *=
             fmax(fmax(mean_work * (double)roster->rounds, survey->heaviest_work) / work, 1);
@@ -213,6 +214,19 @@ static double busiest_shared_unit(const struct ws_job *job, const struct ws_surv
     return most;
 }
 
+static warpsim_status run_in_full(struct ws_sm *sm, struct ws_chip_run *out)
+{
+    uint64_t before = sm->issued, budget = sm->job->exact_budget;
+
+    WS_TRY(ws_sm_run(sm, before + budget - out->issued));
+    out->issued += sm->issued - before;
+    if (out->issued > budget)
+        return ws_fail(sm->job->err, WARPSIM_EBUDGET,
+                       "the launch had not ended when the budget of %llu instructions ran out",
+                       (unsigned long long)budget);
+    return WARPSIM_OK;
+}
+
 /* SMs meet only at the dispatcher, so each runs alone until it has a seat to fill. */
 static warpsim_status run_every_sm(struct roster *roster, struct ws_sm **sms, unsigned count,
                                    struct ws_chip_run *out)
@@ -227,15 +241,14 @@ static warpsim_status run_every_sm(struct roster *roster, struct ws_sm **sms, un
             first = asks[i] < asks[first] ? i : first;
         admit(roster, sms[first], out);
         if (!sms[first]->free_seats)
-            WS_TRY(ws_sm_run(sms[first], UINT64_MAX));
+            WS_TRY(run_in_full(sms[first], out));
         asks[first] = fmax(ws_sm_seat_ready(sms[first]), roster->free_at);
     }
     for (unsigned i = 0; i < count; i++) {
         struct ws_sm *sm = sms[i];
         while (sm->free_seats < sm->seat_count)
-            WS_TRY(ws_sm_run(sm, UINT64_MAX));
+            WS_TRY(run_in_full(sm, out));
         out->cycles = fmax(out->cycles, ws_sm_end(sm));
-        out->issued += sm->issued;
         warp_cycles += sm->warp_cycles / fmax(ws_sm_end(sm), 1);
         sm->tally.of[WS_WARP_INSTRUCTIONS] = (double)sm->issued;
         sm->tally.of[WS_THREAD_INSTRUCTIONS] = (double)sm->thread_instructions;

@@ -11,6 +11,7 @@ struct ws_chip_run {
     double sharers;    /* the grid's blocks over those */
     double mean_warps; /* resident on it */
     uint64_t issued;
+    double instructions; /* of the whole grid, going by the blocks that were run */
     bool dispatch_bound, cut_short;
     int first_warps[WS_MOST_SCHEDULERS];
     struct ws_tally tally; /* only where every block was run */

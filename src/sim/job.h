@@ -14,8 +14,9 @@ struct ws_job {
     struct ws_occupancy occupancy;
     uint64_t grid[3], blocks;
     bool exact, cold;
-    unsigned what_if; /* warpsim_what_if flags */
-    uint64_t budget;  /* warp instructions that may be run, by the survey and the simulator */
+    unsigned what_if;      /* warpsim_what_if flags */
+    uint64_t budget;       /* warp instructions that may be run, by the survey and the simulator */
+    uint64_t exact_budget; /* and by an exact run */
     struct ws_arena *arena;
     struct ws_notes *notes;
     warpsim_error *err;

@@ -228,7 +228,7 @@ static warpsim_status plan_pipe(const struct ws_job *job, const struct ws_insn *
     row->op_class = (uint8_t)op_class;
     row->pipe = (uint8_t)timing->pipe;
     row->second_pipe = (uint8_t)timing->second_pipe;
-    row->slots = (uint8_t)(count * timing->slots);
+    row->slots = (uint8_t)fmin(count * timing->slots, UINT8_MAX);
     row->hold = (uint8_t)lround(timing->hold);
     if (op_class == WS_CLASS_FP16 && ws_has_modifier(insn, WS_MOD_MMA)) {
         row->pipe = (uint8_t)job->arch->timing.classes[WS_CLASS_TENSOR].pipe;

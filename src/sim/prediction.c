@@ -5,10 +5,13 @@
 #include <math.h>
 
 /* About a fifth of a second. */
-enum { DEFAULT_BUDGET = 3000000, LEAST_BUDGET = 1000 };
+enum { DEFAULT_BUDGET = 2500000, LEAST_BUDGET = 1000 };
+/* A few seconds, to learn whether an exact run will end. */
+enum { EXACT_SURVEY_BUDGET = 90000000 };
 
-/* About a quarter of an hour. */
-static const double MOST_EXACT_INSTRUCTIONS = 1e10;
+/* A few minutes. */
+static const uint64_t DEFAULT_EXACT_BUDGET = 3000000000;
+static const double MOST_BLOCK_INSTRUCTIONS = 1e16;
 
 struct ws_demand ws_launch_demand(const warpsim_launch *launch)
 {
@@ -130,6 +133,59 @@ void ws_note_code(const warpsim_arch *arch, const struct ws_kernel *kernel, stru
                 kernel->info.sm, arch->title, arch->sm);
 }
 
+/* Refuse what the survey shows cannot be simulated. */
+static warpsim_status check_length(const struct ws_job *job, const struct ws_survey *survey)
+{
+    double instructions = survey->total.of[WS_WARP_INSTRUCTIONS];
+
+    if (survey->endless)
+        return ws_fail(job->err, WARPSIM_EUNSUPPORTED,
+                       "a loop never ends, so neither does the launch");
+    if (survey->heaviest_work > MOST_BLOCK_INSTRUCTIONS)
+        return ws_fail(
+            job->err, WARPSIM_EUNSUPPORTED,
+            "one block runs %.2g warp instructions, which takes months; the limit is %.2g",
+            survey->heaviest_work, MOST_BLOCK_INSTRUCTIONS);
+    if (job->exact && survey->cut_short)
+        return ws_fail(
+            job->err, WARPSIM_EBUDGET,
+            "a loop shows no end within %llu instructions, so an exact run may have none; "
+            "raise the budget to run it anyway",
+            (unsigned long long)job->budget);
+    if (job->exact && instructions > (double)job->exact_budget)
+        return ws_fail(
+            job->err, WARPSIM_EBUDGET,
+            "this launch has about %.2g warp instructions, and an exact run takes at most "
+            "%.2g unless the budget is raised",
+            instructions, (double)job->exact_budget);
+    return WARPSIM_OK;
+}
+
+static void note_estimates(const struct ws_findings *findings)
+{
+    const struct ws_job *job = findings->job;
+    unsigned long long budget = job->budget;
+
+    if (job->exact)
+        return;
+    if (findings->survey.cut_short && findings->chip.cut_short)
+        ws_note(
+            job->notes,
+            "A loop was still running when the budget of %llu instructions ran out, so the time "
+            "and the counters are lower bounds. Raise the budget to follow it further.",
+            budget);
+    else if (findings->survey.cut_short)
+        ws_note(job->notes,
+                "The counters and the use of L2 are estimates from the start of a loop that the "
+                "budget of %llu instructions did not cover.",
+                budget);
+    else if (findings->chip.cut_short)
+        ws_note(job->notes,
+                "This is an estimate: the budget of %llu instructions ran out, and the rest of the "
+                "launch is taken to run at the pace seen until then.",
+                budget);
+}
+
 static warpsim_status run_stages(struct ws_job *job, enum ws_watch watch, struct ws_prediction *out)
 {
     struct ws_findings findings = {.job = job};
@@ -141,31 +197,15 @@ static warpsim_status run_stages(struct ws_job *job, enum ws_watch watch, struct
                 job->arch->title);
     WS_TRY(ws_plan_new(job, &job->plan));
     WS_TRY(ws_survey(job, &findings.survey));
-    if (job->exact && findings.survey.endless)
-        return ws_fail(job->err, WARPSIM_EBUDGET, "a loop never ends, so it cannot be run in full");
-    if (job->exact && findings.survey.total.of[WS_WARP_INSTRUCTIONS] > MOST_EXACT_INSTRUCTIONS)
-        return ws_fail(
-            job->err, WARPSIM_EBUDGET,
-            "this launch has about %.2g warp instructions, and an exact run takes at most %.2g",
-            findings.survey.total.of[WS_WARP_INSTRUCTIONS], MOST_EXACT_INSTRUCTIONS);
+    WS_TRY(check_length(job, &findings.survey));
     WS_TRY(ws_traffic(job, &findings.survey, &findings.traffic));
     WS_TRY(ws_run_chip(job, &findings.survey, &findings.traffic, watch, &findings.chip));
-
-    findings.guessed_data = ws_run_notes(job->run, job->notes);
-    if (findings.survey.endless)
-        return ws_fail(job->err, WARPSIM_EUNSUPPORTED,
-                       "a loop never ends, so neither does the launch");
     if (findings.survey.cut_short && !job->exact)
-        ws_note(
-            job->notes,
-            "A loop was still running when the budget of %llu instructions ran out, so the time "
-            "and the counters are lower bounds. Raise the budget to follow it further.",
-            (unsigned long long)job->budget);
-    else if (findings.chip.cut_short)
-        ws_note(job->notes,
-                "This is an estimate: the budget of %llu instructions ran out, and the rest of the "
-                "launch is taken to run at the pace seen until then.",
-                (unsigned long long)job->budget);
+        ws_survey_scale(
+            job, &findings.survey,
+            fmax(findings.chip.instructions / findings.survey.total.of[WS_WARP_INSTRUCTIONS], 1));
+    findings.guessed_data = ws_run_notes(job->run, job->notes);
+    note_estimates(&findings);
     set_times(&findings, out);
     set_counters(&findings, out->metrics);
     bool complete = ws_find_bottleneck(&findings, out) &&
@@ -192,7 +232,11 @@ warpsim_status ws_predict(const warpsim_arch *arch, const struct ws_kernel *kern
                          .what_if = (unsigned)options[WARPSIM_OPT_WHAT_IF],
                          .budget = options[WARPSIM_OPT_BUDGET]
                                        ? (uint64_t)WS_MAX(options[WARPSIM_OPT_BUDGET], LEAST_BUDGET)
-                                       : DEFAULT_BUDGET,
+                                   : options[WARPSIM_OPT_EXACT] ? EXACT_SURVEY_BUDGET
+                                                                : DEFAULT_BUDGET,
+                         .exact_budget = options[WARPSIM_OPT_BUDGET]
+                                             ? (uint64_t)options[WARPSIM_OPT_BUDGET]
+                                             : DEFAULT_EXACT_BUDGET,
                          .arena = &scratch,
                          .notes = &out->notes,
                          .err = err};

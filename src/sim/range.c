@@ -3,9 +3,9 @@
 
 #include <math.h>
 
-static const double MODEL_DOUBT = 0.11;
-static const double GUESSED_DATA_DOUBT = 0.10, SUBSTITUTE_DOUBT = 0.25, ESTIMATE_DOUBT = 0.3;
-static const double LAUNCH_DOUBT = 0.3; /* of the overhead, which depends on the host too */
+static const double MODEL_DOUBT = 0.145;
+static const double GUESSED_DATA_DOUBT = 0.08, SUBSTITUTE_DOUBT = 0.25, ESTIMATE_DOUBT = 0.3;
+static const double LAUNCH_DOUBT = 0.4; /* of the overhead, which depends on the host too */
 static const double PROFILE_DOUBTS[] = {[WS_VALIDATION_DOCUMENTS] = 0.22,
                                         [WS_VALIDATION_PUBLISHED] = 0.12,
                                         [WS_VALIDATION_MEASURED] = 0};
@@ -29,6 +29,6 @@ void ws_set_range(const struct ws_findings *findings, struct ws_prediction *out)
         doubt = hypot(doubt, doubts[i]);
     metrics[WARPSIM_TIME_LOW_US] = time * exp(-doubt);
     metrics[WARPSIM_TIME_HIGH_US] = time * exp(doubt);
-    if (findings->survey.cut_short && !job->exact)
+    if (findings->survey.cut_short && findings->chip.cut_short)
         metrics[WARPSIM_TIME_HIGH_US] *= UNFINISHED_FACTOR;
 }

@@ -110,13 +110,11 @@ static bool blocks_agree(const struct surveyor *surveyor)
     return true;
 }
 
-static void scale_counts(struct surveyor *surveyor, double factor)
+void ws_survey_scale(const struct ws_job *job, struct ws_survey *survey, double factor)
 {
-    struct ws_survey *survey = surveyor->survey;
-
     for (unsigned i = 0; i < WS_COUNTERS; i++)
         survey->total.of[i] *= factor;
-    for (uint32_t pc = 0; pc <= surveyor->job->kernel->insn_count; pc++) {
+    for (uint32_t pc = 0; pc <= job->kernel->insn_count; pc++) {
         struct ws_site *site = &survey->sites[pc];
         *site = (struct ws_site){site->executions * factor,      site->lanes * factor,
                                  site->requests * factor,        site->sectors * factor,
@@ -124,6 +122,11 @@ static void scale_counts(struct surveyor *surveyor, double factor)
                                  site->ideal_wavefronts * factor};
     }
     ws_footprint_scale(survey->footprint, factor);
+}
+
+static void scale_counts(struct surveyor *surveyor, double factor)
+{
+    ws_survey_scale(surveyor->job, surveyor->survey, factor);
     surveyor->weight *= factor;
 }
 

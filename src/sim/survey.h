@@ -26,5 +26,7 @@ struct ws_survey {
 };
 
 warpsim_status ws_survey(const struct ws_job *job, struct ws_survey *survey);
+/* Multiply every count. */
+void ws_survey_scale(const struct ws_job *job, struct ws_survey *survey, double factor);
 
 #endif

@@ -22,7 +22,7 @@ static unsigned below(struct writer *writer, unsigned limit)
 
 static void write_step(struct writer *writer, bool whole_block)
 {
-    static const char *const operations[] = {"ffma", "ffma",  "fadd", "imad", "iadd",
+    static const char *const operations[] = {"ffma",  "ffma",  "fadd", "imad", "iadd",
                                              "logic", "shift", "dfma", "rsqrt"};
     unsigned kind = below(writer, 10), from = below(writer, 4), to = below(writer, 4);
     const char *operation = operations[below(writer, WS_COUNT(operations))];
@@ -32,11 +32,13 @@ static void write_step(struct writer *writer, bool whole_block)
         fputs("{\"op\": \"barrier\"}", writer->text);
     else if (kind == 1 && writer->shared)
         fprintf(writer->text,
-                "{\"op\": \"load\", \"buffer\": \"shared\", \"index\": \"lane * %u\", \"out\": \"v%u\"}",
+                "{\"op\": \"load\", \"buffer\": \"shared\", \"index\": \"lane * %u\", \"out\": "
+                "\"v%u\"}",
                 1 + below(writer, 4), to);
     else if (kind == 2 && writer->global)
         fprintf(writer->text,
-                "{\"op\": \"load\", \"buffer\": \"x\", \"index\": \"i * grid_threads + global\", \"out\": \"v%u\"}",
+                "{\"op\": \"load\", \"buffer\": \"x\", \"index\": \"i * grid_threads + global\", "
+                "\"out\": \"v%u\"}",
                 to);
     else
         fprintf(writer->text, "{\"op\": \"%s\", \"in\": [\"%c%u\"], \"out\": \"%c%u\"}", operation,
@@ -65,7 +67,8 @@ static unsigned write_body(struct writer *writer)
         length += trips * write_steps(writer, true);
         fputs("]}", writer->text);
     } else if (shape == 1) {
-        fprintf(writer->text, ", {\"if\": \"%s %% 2 == 0\", \"then\": [", below(writer, 2) ? "lane" : "warp");
+        fprintf(writer->text, ", {\"if\": \"%s %% 2 == 0\", \"then\": [",
+                below(writer, 2) ? "lane" : "warp");
         length += write_steps(writer, false);
         fputs("]}", writer->text);
     }
@@ -77,18 +80,21 @@ static unsigned write_description(struct writer *writer)
     writer->barriers = below(writer, 3) == 0;
     writer->shared = below(writer, 2) == 0;
     writer->global = below(writer, 3) == 0;
-    fprintf(writer->text,
-            "{\"version\": 1, \"registers\": %u, \"shared_bytes\": 1024, \"params\": [{\"name\": \"x\", "
-            "\"type\": \"f32*\"}, {\"name\": \"n\", \"type\": \"i32\"}], \"body\": ["
-            "{\"op\": \"mov\", \"in\": [\"v0\"], \"out\": \"v1\"}, {\"op\": \"mov\", \"out\": \"v0\"},"
-            "{\"op\": \"mov\", \"out\": \"v2\"}, {\"op\": \"mov\", \"out\": \"v3\"},"
-            "{\"op\": \"dadd\", \"out\": \"d0\"}, {\"op\": \"dadd\", \"out\": \"d1\"},"
-            "{\"op\": \"dadd\", \"out\": \"d2\"}, {\"op\": \"dadd\", \"out\": \"d3\"},"
-            "{\"loop\": \"i\", \"trips\": \"n\", \"body\": [",
-            24 + 8 * below(writer, 5));
+    fprintf(
+        writer->text,
+        "{\"version\": 1, \"registers\": %u, \"shared_bytes\": 1024, \"params\": [{\"name\": "
+        "\"x\", "
+        "\"type\": \"f32*\"}, {\"name\": \"n\", \"type\": \"i32\"}], \"body\": ["
+        "{\"op\": \"mov\", \"in\": [\"v0\"], \"out\": \"v1\"}, {\"op\": \"mov\", \"out\": \"v0\"},"
+        "{\"op\": \"mov\", \"out\": \"v2\"}, {\"op\": \"mov\", \"out\": \"v3\"},"
+        "{\"op\": \"dadd\", \"out\": \"d0\"}, {\"op\": \"dadd\", \"out\": \"d1\"},"
+        "{\"op\": \"dadd\", \"out\": \"d2\"}, {\"op\": \"dadd\", \"out\": \"d3\"},"
+        "{\"loop\": \"i\", \"trips\": \"n\", \"body\": [",
+        24 + 8 * below(writer, 5));
 
     unsigned length = write_body(writer);
-    fputs("]}, {\"op\": \"store\", \"buffer\": \"x\", \"index\": \"global\", \"in\": [\"v0\"]}]}", writer->text);
+    fputs("]}, {\"op\": \"store\", \"buffer\": \"x\", \"index\": \"global\", \"in\": [\"v0\"]}]}",
+          writer->text);
     return length;
 }
 
@@ -105,18 +111,38 @@ START_TEST(fast_path_is_within_one_percent)
     fclose(writer.text);
     snprintf(args, sizeof args, "f32[%u] i32:%u", trips * blocks * threads, trips);
 
-    struct scenario scenario = {.arch = chips[_i % 4], .overrides = "sms=2", .text = text,
-                                .grid = {blocks}, .block = {threads}, .args = args};
+    struct scenario scenario = {.arch = chips[_i % 4],
+                                .overrides = "sms=2",
+                                .text = text,
+                                .grid = {blocks},
+                                .block = {threads},
+                                .args = args};
     warpsim_result *fast = predict(&scenario);
     scenario.options[WARPSIM_OPT_EXACT] = 1;
     warpsim_result *exact = predict(&scenario);
 
 #define BOTH(metric) warpsim_result_metric(fast, metric), warpsim_result_metric(exact, metric)
-    if (getenv("V")) { double e = warpsim_result_metric(fast, WARPSIM_CYCLES) / warpsim_result_metric(exact, WARPSIM_CYCLES) - 1;
-      printf("%3d %s %+6.2f blocks %u thr %u K %.0f trips %u len %u b%d s%d g%d sim %.0fk %s\n", _i, scenario.arch, 100*e, blocks, threads, warpsim_result_metric(fast, WARPSIM_BLOCKS_PER_SM), trips, length, writer.barriers, writer.shared, writer.global, warpsim_result_metric(fast, WARPSIM_SIMULATED_INSTRUCTIONS)/1e3, warpsim_result_bound_by(fast)); if (getenv("ONE")) puts(text); fflush(stdout); return; }
-    assert_near(warpsim_result_metric(fast, WARPSIM_CYCLES), warpsim_result_metric(exact, WARPSIM_CYCLES), 0.01);
-    for (warpsim_metric counter = WARPSIM_WARP_INSTRUCTIONS; counter <= WARPSIM_SHARED_WAVEFRONTS; counter++)
-        assert_near(warpsim_result_metric(fast, counter), warpsim_result_metric(exact, counter), 0.01);
+    if (getenv("V")) {
+        double e = warpsim_result_metric(fast, WARPSIM_CYCLES) /
+                       warpsim_result_metric(exact, WARPSIM_CYCLES) -
+                   1;
+        printf("%3d %s %+6.2f blocks %u thr %u K %.0f trips %u len %u b%d s%d g%d sim %.0fk %s\n",
+               _i, scenario.arch, 100 * e, blocks, threads,
+               warpsim_result_metric(fast, WARPSIM_BLOCKS_PER_SM), trips, length, writer.barriers,
+               writer.shared, writer.global,
+               warpsim_result_metric(fast, WARPSIM_SIMULATED_INSTRUCTIONS) / 1e3,
+               warpsim_result_bound_by(fast));
+        if (getenv("ONE"))
+            puts(text);
+        fflush(stdout);
+        return;
+    }
+    assert_near(warpsim_result_metric(fast, WARPSIM_CYCLES),
+                warpsim_result_metric(exact, WARPSIM_CYCLES), 0.01);
+    for (warpsim_metric counter = WARPSIM_WARP_INSTRUCTIONS; counter <= WARPSIM_SHARED_WAVEFRONTS;
+         counter++)
+        assert_near(warpsim_result_metric(fast, counter), warpsim_result_metric(exact, counter),
+                    0.01);
     /* Else the test would show nothing. */
     ck_assert_double_lt(warpsim_result_metric(fast, WARPSIM_SIMULATED_INSTRUCTIONS),
                         warpsim_result_metric(exact, WARPSIM_SIMULATED_INSTRUCTIONS) / 2);
@@ -128,5 +154,7 @@ END_TEST
 
 void add_tests(TCase *tests)
 {
-    tcase_add_loop_test(tests, fast_path_is_within_one_percent, getenv("ONE") ? atoi(getenv("ONE")) : 0, getenv("ONE") ? atoi(getenv("ONE"))+1 : CASES);
+    tcase_add_loop_test(tests, fast_path_is_within_one_percent,
+                        getenv("ONE") ? atoi(getenv("ONE")) : 0,
+                        getenv("ONE") ? atoi(getenv("ONE")) + 1 : CASES);
 }
