@@ -195,6 +195,13 @@ static warpsim_status run_stages(struct ws_job *job, enum ws_watch watch, struct
         ws_note(job->notes,
                 "The profile of %s comes from documents: no time was checked against it.",
                 job->arch->title);
+    if (WS_MIN((uint64_t)job->occupancy.blocks_per_sm, (job->blocks - 1) / job->arch->sms + 1) *
+            job->occupancy.warps_per_block >
+        (uint64_t)job->arch->schedulers * WS_SLOTS)
+        return ws_fail(
+            job->err, WARPSIM_EUNSUPPORTED,
+            "a scheduler holds at most %d warps; raise schedulers, or lower limits.warps_per_sm",
+            WS_SLOTS);
     WS_TRY(ws_plan_new(job, &job->plan));
     WS_TRY(ws_survey(job, &findings.survey));
     WS_TRY(check_length(job, &findings.survey));
