@@ -10,7 +10,7 @@ from typing import Generic, TypeAlias, TypeVar
 from tqdm import tqdm
 
 from .arch import Arch
-from .errors import Error, MissingToolkitError, UsageError
+from .errors import CompileError, Error, MissingToolkitError, UsageError
 from .kernel import Code, Kernel
 from .launch import Launch
 from .prediction import Prediction
@@ -91,32 +91,36 @@ def predict_all(
     progress: bool = False,
 ) -> list[Answer]:
     """An answer for each variant, in order."""
+    groups: dict[Build, list[int]] = {}
+    for index, (build, _) in enumerate(variants):
+        groups.setdefault(build, []).append(index)
+    answers: dict[int, Answer] = {}
+
     with executor_or_threads(executor) as pool, contextlib.ExitStack() as stack:
         bar = stack.enter_context(tqdm(total=len(variants), unit="launch", disable=not progress))
-        answers: dict[int, Answer] = {}
-        for batch in _batches([build for build, _ in variants]):
+
+        def run(items: list[tuple[Build, list[int]]]) -> None:
             futures = []
-            for item in batch:
-                build, launches = variants[item[0]][0], [variants[i][1] for i in item]
+            for build, indices in items:
+                launches = [variants[i][1] for i in indices]
                 futures.append(pool.submit(predict_launches, arch, build, launches))
                 stack.callback(futures[-1].cancel)  # an interrupted sweep leaves no work queued
-            for item, future in zip(batch, futures, strict=True):
-                answers.update(zip(item, future.result(), strict=True))
-                bar.update(len(item))
-        return [answers[i] for i in range(len(variants))]
+            for (_, indices), future in zip(items, futures, strict=True):
+                answers.update(zip(indices, future.result(), strict=True))
+                bar.update(len(indices))
 
-
-def _batches(builds: Sequence[Build]) -> tuple[list[list[int]], list[list[int]]]:
-    """Work items, as indices. Each build's first goes ahead, so that its others find it compiled."""
-    groups: dict[Build, list[int]] = {}
-    for index, build in enumerate(builds):
-        groups.setdefault(build, []).append(index)
-    rest = [
-        group[start : start + _LAUNCHES_PER_ITEM]
-        for group in groups.values()
-        for start in range(1, len(group), _LAUNCHES_PER_ITEM)
-    ]
-    return [group[:1] for group in groups.values()], rest
+        # Each build's first launch goes ahead, so that nvcc runs once for it, even if in vain.
+        run([(build, group[:1]) for build, group in groups.items()])
+        later = []
+        for build, (first, *rest) in groups.items():
+            if isinstance(answers[first], CompileError):
+                answers.update(dict.fromkeys(rest, answers[first]))
+                bar.update(len(rest))
+            else:
+                starts = range(0, len(rest), _LAUNCHES_PER_ITEM)
+                later += [(build, rest[at : at + _LAUNCHES_PER_ITEM]) for at in starts]
+        run(later)
+    return [answers[i] for i in range(len(variants))]
 
 
 def predict_launches(arch: Arch, build: Build, launches: Sequence[Launch]) -> list[Answer]:
