@@ -1,5 +1,5 @@
 /* Conversions between formats. An instruction names its result's type first. */
-#include "trace/lanes/operands.h"
+#include "trace/lanes/half.h"
 #include "trace/lanes/planners.h"
 
 #include <math.h>
@@ -21,6 +21,16 @@ WS_REAL_OP(double_to_single, WS_GIVES_WORD)
     return ws_float_result(how->flush, (float)ws_double(ws_join(in.a, in.a_high)));
 }
 
+WS_REAL_OP(single_to_half, WS_GIVES_WORD)
+{
+    return ws_word(ws_half_result(how, in.a));
+}
+
+static bool narrows_plainly(const struct ws_plan *plan)
+{
+    return ws_is_single(plan->how.from) && ws_format_bits(plan->how.to) == 16 && ws_is_plain(plan);
+}
+
 ws_runner *ws_plan_real_to_real(struct ws_plan *plan)
 {
     struct ws_format to = ws_plan_format(plan, 0, WS_F32);
@@ -32,6 +42,8 @@ ws_runner *ws_plan_real_to_real(struct ws_plan *plan)
     if (plan->how.rounding == WS_ROUND_NEAREST && !plan->how.saturate &&
         from_bits + ws_format_bits(to) == 32 + 64)
         return from_bits == 32 ? run_single_to_double : run_double_to_single;
+    if (narrows_plainly(plan))
+        return run_single_to_half;
     return from_bits >= 16 ? ws_lane_by_lane(plan, real_to_real) : NULL;
 }
 
@@ -250,6 +262,11 @@ WS_LANE(pack_two_reals)
                 packed_real(how, ws_real_operand(how, in, 1, 0)));
 }
 
+WS_REAL_OP(pack_two_halves, WS_GIVES_WORD)
+{
+    return ws_word(ws_half_result(how, in.a) << 16 | ws_half_result(how, in.b));
+}
+
 WS_LANE(pack_tf32)
 {
     uint64_t bits = packed_real(how, ws_real_operand(how, in, 0, 0));
@@ -287,6 +304,8 @@ ws_runner *ws_plan_pack_reals(struct ws_plan *plan)
         return ws_lane_by_lane(plan, pack_tf32);
     if (WS_CHOOSE(plan, unknown, 0) || ws_format_bits(how->to) > 16)
         return NULL;
+    if (WS_HAS(plan, PACK_AB) && narrows_plainly(plan) && !how->mode)
+        return run_pack_two_halves;
     if (WS_HAS(plan, PACK_AB) || WS_HAS(plan, PACK_AB_MERGE_C))
         return ws_lane_by_lane(plan, pack_two_reals);
     if (WS_HAS(plan, UNPACK_B_MERGE_C))

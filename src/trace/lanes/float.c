@@ -1,5 +1,5 @@
 /* Sums and products of reals, in every format. */
-#include "trace/lanes/operands.h"
+#include "trace/lanes/half.h"
 #include "trace/lanes/planners.h"
 
 #include <math.h>
@@ -68,6 +68,30 @@ WS_REAL_OP(fuse_doubles, WS_GIVES_PAIR)
 {
     return ws_double_result(
         fma(wide(in.a, in.a_high), wide(in.b, in.b_high), wide(in.c, in.c_high)));
+}
+
+/* An inexact sum becomes the neighbouring float that is odd, so rounding it again does no harm. */
+WS_INLINE uint32_t fuse_half(const struct ws_how *how, struct ws_in in, unsigned half)
+{
+    double product =
+        (double)ws_half_operand(how, in.a, 0, half) * ws_half_operand(how, in.b, 1, half);
+    double c = ws_half_operand(how, in.c, 2, half), sum = product + c;
+    double lost = ws_lost_in_sum(product, c, sum), missed = (sum - (float)sum) + lost;
+    uint32_t inexact = (missed < 0) | (0 < missed);
+
+    return ws_half_result(how, ws_round_directed(WS_ROUND_ZERO, sum, lost) | inexact);
+}
+
+WS_REAL_OP(fuse_halves, WS_GIVES_WORD)
+{
+    return ws_word(fuse_half(how, in, 0) | fuse_half(how, in, 1) << 16);
+}
+
+WS_REAL_OP(fuse_and_widen, WS_GIVES_WORD)
+{
+    uint32_t bits = fuse_half(how, in, 0);
+
+    return ws_float_result(false, ws_half_operand(how, bits | bits << 16, 0, 0));
 }
 
 static uint64_t evaluate(const struct ws_how *how, double a, double b, double c)
@@ -143,14 +167,14 @@ static ws_runner *plan_halves(struct ws_plan *plan)
     if (WS_HAS(plan, MRG_H0) || WS_HAS(plan, MRG_H1))
         return NULL;
     if (WS_HAS(plan, F32))
-        return ws_lane_by_lane(plan, evaluate_and_widen);
+        return ws_is_plain(plan) ? run_fuse_and_widen : ws_lane_by_lane(plan, evaluate_and_widen);
     /* Compilers load any 32-bit constant this way. */
     if (ws_is_zero(&values[0]) && ws_is_zero(&values[1]) && values[2].kind == WS_OPERAND_IMM &&
         plan->value_count == 3) {
         values[0] = values[2];
         return ws_plan_move(plan);
     }
-    return ws_lane_by_lane(plan, evaluate_two);
+    return ws_is_plain(plan) ? run_fuse_halves : ws_lane_by_lane(plan, evaluate_two);
 }
 
 static ws_runner *plan_pairs(struct ws_plan *plan)

@@ -1,5 +1,5 @@
 /* Comparisons, minima and maxima of reals. */
-#include "trace/lanes/operands.h"
+#include "trace/lanes/half.h"
 #include "trace/lanes/planners.h"
 
 #include <math.h>
@@ -42,14 +42,37 @@ static uint32_t holds_for_half(const struct ws_how *how, struct ws_in in, unsign
     return holds(how, a < b, b < a, isunordered(a, b));
 }
 
-/* With `mode` set, the test is of both halves together. */
-WS_LANE(compare_halves)
+WS_INLINE uint32_t holds_for_plain_half(const struct ws_how *how, struct ws_in in, unsigned half)
 {
-    uint32_t low = holds_for_half(how, in, 0), high = holds_for_half(how, in, 1);
-    uint32_t p = ws_combine(how->logic, how->mode ? low & high : low, in.p);
-    uint32_t q = ws_combine(how->logic, how->mode ? !(low & high) : high, in.p);
+    float a = ws_half_operand(how, in.a, 0, half), b = ws_half_operand(how, in.b, 1, half);
+
+    return holds(how, a < b, b < a, ws_is_nan(ws_float_bits(a)) | ws_is_nan(ws_float_bits(b)));
+}
+
+WS_INLINE uint32_t combine_bits(unsigned logic, uint32_t a, uint32_t b)
+{
+    return ws_pick(logic == WS_LOGIC_AND, a & b, ws_pick(logic == WS_LOGIC_OR, a | b, a ^ b));
+}
+
+/* With `mode` set, the test is of both halves together. */
+WS_INLINE struct ws_out join_tests(const struct ws_how *how, uint32_t low, uint32_t high,
+                                   uint32_t predicate)
+{
+    uint32_t p = combine_bits(how->logic, ws_pick(how->mode, low & high, low), predicate);
+    uint32_t q = combine_bits(how->logic, ws_pick(how->mode, (low & high) ^ 1, high), predicate);
 
     return (struct ws_out){.low = (p | q << 16) * how->terms[TRUTH], .p = p, .q = q};
+}
+
+WS_LANE(compare_halves)
+{
+    return join_tests(how, holds_for_half(how, in, 0), holds_for_half(how, in, 1), in.p);
+}
+
+WS_REAL_OP(compare_plain_halves, WS_GIVES_WORD | WS_GIVES_P | WS_GIVES_Q)
+{
+    return join_tests(how, holds_for_plain_half(how, in, 0), holds_for_plain_half(how, in, 1),
+                      in.p);
 }
 
 WS_LANE(set_single)
@@ -93,7 +116,7 @@ ws_runner *ws_plan_real_compare(struct ws_plan *plan)
     how->terms[TRUTH] = WS_HAS(plan, BF) ? (uint32_t)ws_real_encode(how->from, 1, WS_ROUND_NEAREST)
                                          : UINT32_MAX >> (32 - bits);
     if (bits == 16)
-        return ws_lane_by_lane(plan, compare_halves);
+        return ws_is_plain(plan) ? run_compare_plain_halves : ws_lane_by_lane(plan, compare_halves);
     return plan->result.kind ? ws_lane_by_lane(plan, set_single) : run_compare_singles;
 }
 
@@ -104,6 +127,18 @@ WS_REAL_OP(extreme_single, WS_GIVES_WORD)
 
     return ws_word(ws_pick(ws_is_nan(a), ws_pick(ws_is_nan(b), WS_FLOAT_NAN, b),
                            ws_pick(ws_is_nan(b), a, best)));
+}
+
+WS_INLINE uint32_t extreme_of_plain_half(const struct ws_how *how, struct ws_in in, unsigned half)
+{
+    in.a = ws_float_bits(ws_half_operand(how, in.a, 0, half));
+    in.b = ws_float_bits(ws_half_operand(how, in.b, 1, half));
+    return ws_half_result(how, extreme_single(how, in).low);
+}
+
+WS_REAL_OP(extreme_halves, WS_GIVES_WORD)
+{
+    return ws_word(extreme_of_plain_half(how, in, 0) | extreme_of_plain_half(how, in, 1) << 16);
 }
 
 /* `mode` is the number of operands. */
@@ -135,7 +170,11 @@ ws_runner *ws_plan_real_extreme(struct ws_plan *plan)
     plan->how.mode = (uint8_t)plan->value_count;
     if (WS_HAS(plan, XORSIGN) || ws_plan_writes_flags(plan) || plan->value_count > WS_SOURCES)
         return NULL;
-    if (ws_is_single(plan->how.from) && plan->value_count == 2 && !plan->how.keeps_nan)
+
+    bool usual = plan->value_count == 2 && !plan->how.keeps_nan;
+    if (usual && ws_is_single(plan->how.from))
         return run_extreme_single;
+    if (usual && ws_format_bits(plan->how.from) == 16 && ws_is_plain(plan))
+        return run_extreme_halves;
     return ws_lane_by_lane(plan, extreme);
 }

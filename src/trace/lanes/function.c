@@ -53,6 +53,22 @@ WS_REAL_OP(root, WS_GIVES_WORD)
     return ws_float_result(true, ws_float(bits));
 }
 
+/* 2 to the nearest whole number, times the series of e^x for the rest, which is as accurate as
+ * libm's. Beyond 256 either way, the result is zero or infinite. */
+WS_REAL_OP(power_of_two, WS_GIVES_WORD)
+{
+    uint32_t size = WS_MIN(in.a & ~WS_SIGN_BIT, ws_float_bits(256));
+    float x = ws_float(size | (in.a & WS_SIGN_BIT)), whole = (x + 0x1.8p23F) - 0x1.8p23F;
+    double rest = (double)(x - whole) * M_LN2, sum = 1;
+
+#pragma GCC unroll 13
+    for (int n = 13; n > 0; n--)
+        sum = 1 + sum * (rest * (1.0 / n));
+    sum *= ws_double(ws_join(0, (uint32_t)((int32_t)whole + 1023) << 20));
+    return ws_float_result(true,
+                           ws_float(ws_pick(ws_is_nan(in.a), in.a, ws_float_bits((float)sum))));
+}
+
 static uint64_t apply_to_half(const struct ws_how *how, struct ws_in in, unsigned half)
 {
     double value = functions[how->mode].function(ws_real_operand(how, in, 0, half));
@@ -111,6 +127,8 @@ ws_runner *ws_plan_function(struct ws_plan *plan)
         how->mode = WS_HAS(plan, RSQ);
         return run_root;
     }
+    if (WS_HAS(plan, EX2))
+        return run_power_of_two;
     return WS_HAS(plan, RCP) ? run_invert : ws_lane_by_lane(plan, apply_to_single);
 }
 
