@@ -101,8 +101,10 @@ static void add_row(struct ws_table *table, struct ws_arena *arena, const warpsi
     if (mangled)
         ws_table_cell(table, "%s", name->mangled);
     else
-        ws_table_cell(table, "%s%s", name->name,
-                      *name->parameters ? name->parameters : parameter_sizes(arena, info));
+        ws_table_cell(
+            table, "%s",
+            ws_brief_name(arena, name->name,
+                          *name->parameters ? name->parameters : parameter_sizes(arena, info)));
 }
 
 static void list(const warpsim_module *module, const struct wishes *wishes, bool json)

@@ -6,7 +6,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_CANDIDATES = 12, LONGEST_CANDIDATE = 150 };
+enum { MOST_CANDIDATES = 12, LONGEST_CANDIDATE = 150, LONGEST_QUALIFIED_NAME = 80 };
+
+#define TEMPLATE_HINT "a template is compiled only where it is instantiated"
 
 /* From the C++ runtime: Itanium C++ ABI, section 3.4. */
 char *cxa_demangle(const char *mangled, char *buffer, size_t *length,
@@ -31,9 +33,14 @@ static size_t last_brackets(const char *text, char open, char close)
     return length;
 }
 
+static bool is_mangled(const char *name)
+{
+    return strncmp(name, "_Z", 2) == 0;
+}
+
 struct ws_kernel_name ws_demangle(struct ws_arena *arena, const char *mangled)
 {
-    char *whole = strncmp(mangled, "_Z", 2) == 0 ? cxa_demangle(mangled, NULL, NULL, NULL) : NULL;
+    char *whole = is_mangled(mangled) ? cxa_demangle(mangled, NULL, NULL, NULL) : NULL;
     struct ws_kernel_name kernel = {mangled, mangled, ""};
 
     if (whole) {
@@ -112,17 +119,41 @@ static bool starts_name(const char *name, const char *typed)
     return strncmp(name, typed, length) == 0 && last_brackets(name, '<', '>') == length;
 }
 
-/* "apply<ops::Add<int>>" becomes "apply<Add<int>>". */
-static void drop_argument_namespaces(char *name)
+/* "ops::Add<int>::Result" becomes "Add<int>::Result". */
+static void drop_namespaces(char *text)
 {
-    for (char *end, *arguments = name + strcspn(name, "<"); (end = strstr(arguments, "::"));) {
-        char *start = end;
+    char *out = text, *word = text;
 
-        while (isalnum((unsigned char)start[-1]) || start[-1] == '_')
-            start--;
-        memmove(start, end + 2, strlen(end + 2) + 1);
-        arguments = start;
+    for (const char *in = text; *in; in++) {
+        if (in[0] == ':' && in[1] == ':' && out > word) {
+            out = word;
+            in++;
+            continue;
+        }
+        *out++ = *in;
+        if (!isalnum((unsigned char)*in) && *in != '_')
+            word = out;
     }
+    *out = '\0';
+}
+
+const char *ws_brief_name(struct ws_arena *arena, const char *name, const char *parameters)
+{
+    char *whole = ws_format(arena, "%s%s", name, parameters);
+
+    if (strlen(name) > LONGEST_QUALIFIED_NAME)
+        drop_namespaces(whole);
+    return whole;
+}
+
+static bool same_parameters(struct ws_arena *arena, const char *wanted, const char *declared)
+{
+    char *parameters = canonical(arena, declared);
+
+    if (strcmp(wanted, parameters) == 0)
+        return true;
+    drop_namespaces(parameters);
+    return strcmp(wanted, parameters) == 0;
 }
 
 enum ws_match ws_match_kernel(struct ws_arena *arena, const struct ws_kernel_name *kernel,
@@ -135,14 +166,14 @@ enum ws_match ws_match_kernel(struct ws_arena *arena, const struct ws_kernel_nam
     if (strcmp(typed, kernel->mangled) == 0)
         return WS_MATCH_WHOLLY;
     if (wanted[length] && *kernel->parameters &&
-        strcmp(wanted + length, canonical(arena, kernel->parameters)) != 0)
+        !same_parameters(arena, wanted + length, kernel->parameters))
         return WS_MATCH_NONE;
     wanted[length] = '\0';
     if (strcmp(name, wanted) == 0)
         return WS_MATCH_NAME;
 
-    drop_argument_namespaces(name);
-    drop_argument_namespaces(wanted);
+    drop_namespaces(name + strcspn(name, "<"));
+    drop_namespaces(wanted + strcspn(wanted, "<"));
 
     const char *arguments = name + last_brackets(name, '<', '>');
     for (const char *at = name; at && at < arguments;) {
@@ -160,7 +191,7 @@ static const char *listed(struct ws_arena *arena, const struct ws_words *mangled
 
     for (size_t i = 0; i < WS_MIN(mangled->count, MOST_CANDIDATES); i++) {
         struct ws_kernel_name kernel = ws_demangle(arena, mangled->items[i]);
-        const char *whole = ws_format(arena, "%s%s", kernel.name, kernel.parameters);
+        const char *whole = ws_brief_name(arena, kernel.name, kernel.parameters);
 
         ws_words_add(arena, &lines,
                      ws_format(arena, "\n  %s", ws_shortened(arena, whole, LONGEST_CANDIDATE)));
@@ -198,9 +229,10 @@ static warpsim_status not_found(struct ws_arena *arena, const struct ws_words *a
     if (near.best && strcmp(near.best, near.typed) != 0)
         return ws_fail(err, WARPSIM_EINPUT, "no kernel '%s'; did you mean %s?%s", typed, near.best,
                        alike.count > 1 ? listed(arena, &alike) : "");
-    return ws_fail(err, WARPSIM_EINPUT, "no kernel '%s'; there %s:%s", typed,
+    return ws_fail(err, WARPSIM_EINPUT, "no kernel '%s'; there %s:%s%s", typed,
                    (near.best ? alike.count : all->count) == 1 ? "is" : "are",
-                   listed(arena, near.best ? &alike : all));
+                   listed(arena, near.best ? &alike : all),
+                   is_mangled(all->items[0]) ? "\nNote that " TEMPLATE_HINT : "");
 }
 
 static int by_text(const void *a, const void *b)
@@ -256,8 +288,7 @@ warpsim_status ws_find_kernel(const warpsim_module *module, const char *typed, c
 
     *mangled = ws_words_last(&found);
     if (all.count == 0)
-        status = ws_fail(err, WARPSIM_EINPUT,
-                         "no kernels; a template is compiled only where it is instantiated");
+        status = ws_fail(err, WARPSIM_EINPUT, "no kernels; " TEMPLATE_HINT);
     else if (!typed && found.count > 1)
         status = ws_fail(err, WARPSIM_EINPUT, "%zu kernels; pick one with --kernel:%s", all.count,
                          listed(&arena, &all));

@@ -14,6 +14,9 @@ struct ws_kernel_name {
 
 struct ws_kernel_name ws_demangle(struct ws_arena *arena, const char *mangled);
 
+/* Both together. A long name, as libraries of templates have, loses its namespaces. */
+const char *ws_brief_name(struct ws_arena *arena, const char *name, const char *parameters);
+
 /* How well what was typed names a kernel. */
 enum ws_match {
     WS_MATCH_NONE,

@@ -1,6 +1,7 @@
 #include "cli/setup.h"
 
 #include "cli/names.h"
+#include "cli/signature.h"
 #include "cli/space/argument.h"
 
 #include <stdlib.h>
@@ -271,21 +272,26 @@ warpsim_status ws_setup_open(const struct ws_request *request, const char *fallb
     return ws_load_kernel(request, &only, setup->arch, &setup->kernel, err);
 }
 
+static void show_signature(const warpsim_kernel_info *info, warpsim_error *err)
+{
+    struct ws_arena arena = {0};
+    struct ws_kernel_name name = ws_demangle(&arena, info->name);
+    const char *signature = ws_brief_name(&arena, name.name, name.parameters);
+    const char *pattern = ws_argument_pattern(&arena, info);
+
+    ws_error_set(err, "%s: %s%s%s", ws_shortened(&arena, signature, LONGEST_SIGNATURE),
+                 ws_format(&arena, "%s", err->text), pattern ? "\nIt takes: " : "",
+                 pattern ? pattern : "");
+    ws_arena_free(&arena);
+}
+
 warpsim_status ws_setup_predict(const struct ws_setup *setup, warpsim_result **result,
                                 warpsim_error *err)
 {
-    const warpsim_kernel_info *info = warpsim_kernel_describe(setup->kernel);
     warpsim_status status = warpsim_predict(setup->arch, setup->kernel, setup->launch, result, err);
 
-    if (status == WARPSIM_EINPUT && setup->args.count != info->param_count) {
-        struct ws_arena arena = {0};
-        struct ws_kernel_name name = ws_demangle(&arena, info->name);
-
-        ws_error_prefix(err, "%s",
-                        ws_shortened(&arena, ws_format(&arena, "%s%s", name.name, name.parameters),
-                                     LONGEST_SIGNATURE));
-        ws_arena_free(&arena);
-    }
+    if (status == WARPSIM_EINPUT)
+        show_signature(warpsim_kernel_describe(setup->kernel), err);
     return status;
 }
 
@@ -310,6 +316,10 @@ struct ws_prediction ws_describe(const struct ws_request *request, struct ws_are
     if (kernel) {
         prediction.kernel = warpsim_kernel_describe(kernel);
         prediction.kernel_name = ws_demangle(arena, prediction.kernel->name).name;
+        if (!ws_option(request, WS_OPTION_JSON))
+            prediction.kernel_name = ws_brief_name(arena, prediction.kernel_name, "");
+        ws_note_mistyped(arena, prediction.kernel, &request->values[WS_OPTION_ARG],
+                         &prediction.assumptions);
     }
     if (!ws_option(request, WS_OPTION_BLOCK))
         ws_words_add(arena, &prediction.assumptions,

@@ -3,6 +3,8 @@
 
 #include <glob.h>
 #include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 #define FEATURES "tree/tests/fixtures/features.sm_90.cubin --arch h100"
 
@@ -19,6 +21,9 @@ static const struct {
     {FEATURES " --kernel divide", 1, "ambiguous; it could mean:\n  demo::divide<float>(float*"},
     {FEATURES " --kernel divide<double>", 1, "demo::divide<int>"},
     {FEATURES " --kernel fill", 1, "fill(int*): parameter 1"},
+    {FEATURES " --kernel fill", 1, "It takes: --arg 'i32[COUNT]'"},
+    {FEATURES " --kernel fill --arg i32:1", 1, "fill(int*): parameter 1 cannot be"},
+    {FEATURES " --kernel unused_template", 1, "only where it is instantiated"},
     {FEATURES " --kernel fill --arg i32[N]", 1, "'N' is neither a number nor a name"},
     {FEATURES " --kernel lookup --arg i32[128] --symbol wieghts=i32[4]", 1, "wieghts"},
     {"sweep --arch h100 --grid 1:1e12", 1, "limit of 1000000"},
@@ -87,12 +92,15 @@ END_TEST
 START_TEST(a_missing_compiler_exits_5)
 {
     setenv("PATH", "/no/such/folder", 1);
+    setenv("CUDA_HOME", "cuda", 1);
+    ck_assert(mkdir("cuda", 0700) == 0 && mkdir("cuda/bin", 0700) == 0);
+    ck_assert_int_eq(symlink("/bin/true", "cuda/bin/nvcc"), 0);
     write_text("new.cu", "__global__ void never_compiled() {}\n");
 
     struct outcome done =
         run_warpsim(_i ? "sweep new.cu --arch h100 -D X=1:3" : "new.cu --arch h100");
     assert_status(done, 5);
-    assert_contains(done.err, "nvcc");
+    assert_contains(done.err, "nvcc is not on the PATH, though there is cuda/bin/nvcc");
 }
 END_TEST
 

@@ -6,6 +6,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <ftw.h>
+#include <limits.h>
 #include <signal.h>
 #include <spawn.h>
 #include <stdio.h>
@@ -13,6 +14,27 @@
 #include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
+
+/* Only the PATH chooses a toolkit, but the message points to one in a usual place. */
+static warpsim_status not_on_path(const char *name, warpsim_error *err)
+{
+    const char *homes[] = {getenv("CUDA_HOME"), getenv("CUDA_PATH"), "/usr/local/cuda"};
+    const char *found = NULL;
+    char path[PATH_MAX];
+
+    for (size_t i = 0; !found && i < WS_COUNT(homes); i++) {
+        if (!homes[i] || !*homes[i])
+            continue;
+        snprintf(path, sizeof path, "%s/bin/%s", homes[i], name);
+        found = access(path, X_OK) == 0 ? path : NULL;
+    }
+    return ws_fail(err, WARPSIM_EMISSING,
+                   "%s is not on the PATH%s%s. Install the CUDA toolkit (no GPU is needed) from "
+                   "https://developer.nvidia.com/cuda-downloads if you lack it, and add its bin "
+                   "folder to the PATH. A cubin, a SASS listing or a kernel description needs no "
+                   "toolkit",
+                   name, found ? ", though there is " : "", found ? found : "");
+}
 
 warpsim_status ws_find_program(const char *name, struct ws_arena *arena, const char **path,
                                struct ws_key *key, warpsim_error *err)
@@ -35,12 +57,7 @@ warpsim_status ws_find_program(const char *name, struct ws_arena *arena, const c
         ws_key_add(key, build, sizeof build);
         return WARPSIM_OK;
     }
-    return ws_fail(err, WARPSIM_EMISSING,
-                   "%s is not on the PATH. Install the CUDA toolkit (no GPU is needed) from "
-                   "https://developer.nvidia.com/cuda-downloads and add its bin folder, often "
-                   "/usr/local/cuda/bin, to the PATH. A cubin, a SASS listing or a kernel "
-                   "description needs no toolkit",
-                   name);
+    return not_on_path(name, err);
 }
 
 warpsim_status ws_workspace_open(struct ws_workspace *space, struct ws_arena *arena,
