@@ -19,6 +19,15 @@ static warpsim_arch *open_arch(const struct scenario *scenario)
     return arch;
 }
 
+double figure(const struct scenario *scenario, const char *path)
+{
+    warpsim_arch *arch = open_arch(scenario);
+    double value = warpsim_arch_number(arch, path);
+
+    warpsim_arch_free(arch);
+    return value;
+}
+
 static warpsim_kernel *open_kernel(const struct scenario *scenario, const warpsim_arch *arch)
 {
     warpsim_module *module;

@@ -30,10 +30,16 @@ static inline double predict_us(const struct scenario *scenario)
     return predict_metric(scenario, WARPSIM_TIME_US);
 }
 
+/* A figure of the scenario's profile, after its overrides. */
+double figure(const struct scenario *scenario, const char *path);
+
 #define assert_near(got, want, share) ck_assert_double_eq_tol(got, want, (want) * (share) + 1e-9)
 
 #define assert_between(got, low, high)                                                             \
-    ck_assert_msg((got) >= (low) && (got) <= (high), "%s is %g, not %g to %g", #got,               \
-                  (double)(got), (double)(low), (double)(high))
+    do {                                                                                           \
+        double seen = (got);                                                                       \
+        ck_assert_msg(seen >= (low) && seen <= (high), "%s is %g, not %g to %g", #got, seen,       \
+                      (double)(low), (double)(high));                                              \
+    } while (0)
 
 #endif
