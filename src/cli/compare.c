@@ -19,8 +19,9 @@ static const struct ws_syntax syntax = {
     .operands = "[FILE...] --arch GPU [LAUNCH] [--vs CHANGES]...",
     .doc =
         "Set kernels, launches or GPUs side by side."
-        "\vGive FILE, or any option that has one value, once for each side; or describe one side "
-        "and add --vs with what differs in the next. There, --arg replaces all the arguments."
+        "\vGive FILE, an option that has one value, or a name in -D, --let or --set once for each "
+        "side; or describe one side and add --vs with what differs in the next. There, --arg "
+        "replaces all the arguments."
         "\n\nExamples:\n"
         "  warpsim compare --arch gk210 --block 128 --block 129\n"
         "  warpsim compare old.cu new.cu --arch h100 --size 1M --block 256 --arg 'f32[1M]'\n"
@@ -82,13 +83,34 @@ static void apply_changes(struct sides *sides)
     }
 }
 
-/* Side i takes value i of each option that was given several times. */
-static warpsim_status deal_repeats(struct sides *sides, warpsim_error *err)
+/* Whether the later of two values of an option overrides the earlier. */
+static bool are_rivals(enum ws_option option, const char *one, const char *other)
 {
-    const struct ws_request *typed = &sides->typed[0];
+    bool is_definition =
+        option == WS_OPTION_DEFINE || option == WS_OPTION_LET || option == WS_OPTION_SET;
 
-    for (enum ws_option option = 0; option < WS_OPTION_EXACT; option++) {
-        size_t count = typed->values[option].count;
+    return option < WS_OPTION_EXACT ||
+           (is_definition && strncmp(one, other, strcspn(one, "=") + 1) == 0);
+}
+
+/* Among the option's first `end` values. */
+static size_t count_rivals(const struct ws_request *request, enum ws_option option, size_t value,
+                           size_t end)
+{
+    const char **items = request->values[option].items;
+    size_t count = 0;
+
+    for (size_t i = 0; i < end; i++)
+        count += are_rivals(option, items[value], items[i]);
+    return count;
+}
+
+static warpsim_status count_sides(struct sides *sides, enum ws_option option, warpsim_error *err)
+{
+    size_t values = sides->typed[0].values[option].count;
+
+    for (size_t i = 0; i < values; i++) {
+        size_t count = count_rivals(&sides->typed[0], option, i, values);
 
         if (count > WS_MOST_SIDES)
             return too_many(err);
@@ -99,18 +121,28 @@ static warpsim_status deal_repeats(struct sides *sides, warpsim_error *err)
                            sides->count, count);
         sides->count = WS_MAX(sides->count, count);
     }
+    return WARPSIM_OK;
+}
+
+/* Side i takes value i of each option, and each name, that was given several times. */
+static warpsim_status deal_repeats(struct sides *sides, warpsim_error *err)
+{
+    const struct ws_request *typed = &sides->typed[0];
+
+    for (enum ws_option option = 0; option < WS_OPTION_COUNT; option++)
+        WS_TRY(count_sides(sides, option, err));
     if (sides->count < 2)
         return ws_fail(err, WARPSIM_EUSAGE,
                        "nothing to compare: give two files, repeat an option such as --arch, "
                        "--kernel or --block, or use --vs");
     for (size_t side = 0; side < sides->count; side++) {
-        for (enum ws_option option = 0; option < WS_OPTION_COUNT; option++) {
-            struct ws_words *values = &sides->requests[side].values[option];
+        struct ws_request *request = &sides->requests[side];
 
-            add_values(&sides->requests[side], typed, option);
-            if (option < WS_OPTION_EXACT && values->count > 1)
-                values->count = side + 1;
-        }
+        for (enum ws_option option = 0; option < WS_OPTION_COUNT; option++)
+            for (size_t i = 0; i < typed->values[option].count; i++)
+                if (count_rivals(typed, option, i, i) <= side)
+                    ws_words_add(&request->arena, &request->values[option],
+                                 typed->values[option].items[i]);
     }
     return WARPSIM_OK;
 }
@@ -119,15 +151,11 @@ static warpsim_status deal_repeats(struct sides *sides, warpsim_error *err)
 static bool has_value(const struct ws_request *request, enum ws_option option, const char *value)
 {
     const struct ws_words *values = &request->values[option];
-    bool is_definition =
-        option == WS_OPTION_DEFINE || option == WS_OPTION_LET || option == WS_OPTION_SET;
-    size_t name = strcspn(value, "=") + 1;
 
     for (size_t i = values->count; i-- > 0;) {
         if (strcmp(values->items[i], value) == 0)
             return true;
-        if (option < WS_OPTION_SET ||
-            (is_definition && strncmp(values->items[i], value, name) == 0))
+        if (are_rivals(option, value, values->items[i]))
             break;
     }
     return false;

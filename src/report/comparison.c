@@ -117,6 +117,7 @@ static void add_metrics(struct ws_table *table, const struct ws_comparison *comp
         {"Registers", WARPSIM_REGISTERS, ws_count_text},
         {"Warp instructions", WARPSIM_WARP_INSTRUCTIONS, ws_count_text},
         {"Global load sectors", WARPSIM_GLOBAL_LOAD_SECTORS, ws_count_text},
+        {"Global load lines", WARPSIM_GLOBAL_LOAD_LINES, ws_count_text},
         {"Global store sectors", WARPSIM_GLOBAL_STORE_SECTORS, ws_count_text},
         {"Shared wavefronts", WARPSIM_SHARED_WAVEFRONTS, ws_count_text},
         {"Bank conflicts", WARPSIM_SHARED_CONFLICT_WAVEFRONTS, ws_count_text},

@@ -135,13 +135,24 @@ const char *ws_blocks_phrase(struct ws_arena *arena, const warpsim_span *span)
     return ws_format(arena, "block %" PRIu64, span->block);
 }
 
-static void add_requests(struct ws_table *table, const char *name, double requests, double sectors)
+static void add_requests(struct ws_table *table, const struct ws_prediction *prediction)
 {
-    if (!(requests > 0))
-        return;
-    ws_table_cell(table, "%s", name);
-    ws_table_cell(table, "%s, %.1f sectors each", ws_counted(requests, "request").text,
-                  sectors / requests);
+    double loads = ws_metric(prediction, WARPSIM_GLOBAL_LOAD_REQUESTS);
+    double stores = ws_metric(prediction, WARPSIM_GLOBAL_STORE_REQUESTS);
+
+    if (loads > 0) {
+        ws_table_cell(table, "Global loads");
+        ws_table_cell(table, "%s, %.1f sectors each, in %.1f lines",
+                      ws_counted(loads, "request").text,
+                      ws_metric(prediction, WARPSIM_GLOBAL_LOAD_SECTORS) / loads,
+                      ws_metric(prediction, WARPSIM_GLOBAL_LOAD_LINES) / loads);
+    }
+    if (stores > 0) {
+        ws_table_cell(table, "Global stores");
+        ws_table_cell(table, "%s, %.1f sectors each; %s stored", ws_counted(stores, "request").text,
+                      ws_metric(prediction, WARPSIM_GLOBAL_STORE_SECTORS) / stores,
+                      ws_counted(ws_metric(prediction, WARPSIM_GLOBAL_STORE_BYTES), "byte").text);
+    }
 }
 
 struct ws_table ws_traffic_table(const struct ws_prediction *prediction)
@@ -156,11 +167,10 @@ struct ws_table ws_traffic_table(const struct ws_prediction *prediction)
     ws_table_cell(&table, "Instructions");
     ws_table_cell(&table, "%s by warps, %.1f active lanes each", ws_count_text(instructions).text,
                   ws_metric(prediction, WARPSIM_THREAD_INSTRUCTIONS) / WS_MAX(instructions, 1));
-    add_requests(&table, "Global loads", ws_metric(prediction, WARPSIM_GLOBAL_LOAD_REQUESTS),
-                 ws_metric(prediction, WARPSIM_GLOBAL_LOAD_SECTORS));
-    add_requests(&table, "Global stores", ws_metric(prediction, WARPSIM_GLOBAL_STORE_REQUESTS),
-                 ws_metric(prediction, WARPSIM_GLOBAL_STORE_SECTORS));
-    if (wavefronts > 0) {
+    add_requests(&table, prediction);
+    /* Shuffles and reads of threadIdx count as wavefronts too, which would puzzle here. */
+    if (wavefronts > 0 && (prediction->kernel->static_shared_bytes ||
+                           warpsim_launch_get(prediction->launch, WARPSIM_OPT_SHARED_BYTES))) {
         double conflicts = ws_metric(prediction, WARPSIM_SHARED_CONFLICT_WAVEFRONTS);
 
         ws_table_cell(&table, "Shared memory");

@@ -226,6 +226,18 @@ START_TEST(a_comparison_holds_the_same_predictions_as_single_runs)
 }
 END_TEST
 
+START_TEST(a_name_defined_twice_makes_two_sides)
+{
+    const cJSON *json =
+        json_of("compare --arch gk210 --let B=128 --let G=2 --let B=129 --grid G --block B --json");
+
+    ck_assert_double_eq(number_at(json, "results/0/block/0"), 128);
+    ck_assert_double_eq(number_at(json, "results/1/block/0"), 129);
+    ck_assert_double_eq(number_at(json, "results/1/grid/0"), 2);
+    ck_assert_str_eq(text_at(json, "results/1/label"), "B=129");
+}
+END_TEST
+
 START_TEST(a_side_replaces_the_arguments_and_the_grid)
 {
     const char *text = output_of(
@@ -263,6 +275,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, archs_lists_and_shows_profiles);
     tcase_add_test(tests, a_profile_from_devicequery_is_saved_and_used);
     tcase_add_loop_test(tests, a_comparison_holds_the_same_predictions_as_single_runs, 0, 2);
+    tcase_add_test(tests, a_name_defined_twice_makes_two_sides);
     tcase_add_test(tests, a_side_replaces_the_arguments_and_the_grid);
     tcase_add_test(tests, help_and_version_succeed);
 }
