@@ -73,3 +73,10 @@ def test_the_manuals_first_examples(tmp_path):
 )
 def test_the_examples_find_that_padding_helps(example, pattern, tmp_path):
     assert re.search(pattern, output(sys.executable, EXAMPLES / example, cwd=tmp_path))
+
+
+def test_tritons_best_five_hold_one_that_the_h100_ran_near_its_best():
+    script = EXAMPLES / "tune_with_triton.py"
+    recording = script.with_suffix(".h100.json")
+    report = output(sys.executable, script, "--replay", recording, "--only", "column_sums")
+    assert float(re.search(r"best of 5 \+([\d.]+)%", report)[1]) <= 5
