@@ -38,7 +38,8 @@ static const struct ws_syntax syntax = {
     .operands = "FILE [FILTER]",
     .doc =
         "The kernels in a file: names, parameters, registers and shared memory. --arch picks the "
-        "image that the driver would; without it, the newest is listed."
+        "image that the driver would; without it, a binary's newest is listed, and source is "
+        "compiled for nvcc's default."
         "\vExample:\n  warpsim kernels libfoo.so --filter gemm --arch a100",
     .groups = WS_TAKES_FILES | WS_TAKES_ARCH | WS_TAKES_COMPILER,
     .options = options,

@@ -16,6 +16,8 @@ static const char stand_in[] =
     "--version) echo 'Cuda compilation tools, release 11.4, V11.4.152'; exit ;;\n"
     "*sm_120*) echo \"nvcc fatal : Unsupported gpu architecture 'compute_120'\" >&2; exit 1 ;;\n"
     "*-DBROKEN*) echo 'k.cu(3): error: expected a \";\"' >&2; exit 2 ;;\n"
+    "*sm_90*-DMODERN*) ;;\n"
+    "*-DMODERN*) echo 'k.cu(3): error: incomplete type' >&2; exit 2 ;;\n"
     "*-DKILLED*) kill -KILL $$ ;;\n"
     "*-DEDITED*) sleep 0.05; echo '// later' >>'my header.h' ;;\n"
     "esac\n"
@@ -167,6 +169,7 @@ static const struct {
     {"k.cu", "//", 90, "-arch=sm_90a", "-cubin -lineinfo"},
     {"K.PTX", ".target sm_52", 89, NULL, "-arch=sm_89 -o"},
     {"k.ptx", ".target sm_90a", 90, NULL, "-arch=sm_90a -o"},
+    {"k.cu", "//", 0, "-DMODERN", "-arch=sm_90 "},
     {"k.cuh", "__global__ void k() {}", 90, NULL, "/source.cu\n"},
     {"costs $5.cu", "//", 90, NULL, "/source.cu\n"},
 };

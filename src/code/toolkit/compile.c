@@ -33,15 +33,18 @@ static bool has_flag(const warpsim_compiler *compiler, const char *prefix)
     return false;
 }
 
+static bool chooses_target(const warpsim_compiler *compiler)
+{
+    return has_flag(compiler, "-arch") || has_flag(compiler, "--gpu-architecture") ||
+           has_flag(compiler, "-gencode") || has_flag(compiler, "--generate-code");
+}
+
 static struct ws_target first_target(const struct job *job, uint32_t chip)
 {
-    static const char *const choosers[] = {"-arch", "--gpu-architecture", "-gencode",
-                                           "--generate-code"};
     struct ws_target written = {0};
 
-    for (size_t i = 0; i < WS_COUNT(choosers); i++)
-        if (has_flag(job->compiler, choosers[i]))
-            return written;
+    if (chooses_target(job->compiler))
+        return written;
     if (job->source->exact)
         return (struct ws_target){.sm = chip};
     if (job->source->is_ptx)
@@ -183,6 +186,11 @@ static warpsim_status run_until_accepted(struct job *job, warpsim_error *err)
 {
     warpsim_status status = run_nvcc(job, err);
 
+    /* With no GPU named, nvcc takes its oldest target, which lacks much that sources use. */
+    if (status == WARPSIM_ECOMPILE && !job->target.sm && !chooses_target(job->compiler)) {
+        job->target.sm = FIRST_SM_WITH_OWN_FEATURES;
+        status = run_nvcc(job, err);
+    }
     if (status == WARPSIM_ECOMPILE && job->target.sm && !job->source->exact &&
         complains_of(job, "Unsupported gpu architecture") && find_other_target(job))
         status = run_nvcc(job, err);
