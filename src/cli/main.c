@@ -48,22 +48,51 @@ static void *allocate(size_t size)
     return ws_must(malloc(size));
 }
 
+static const struct command *command_named(const char *word)
+{
+    for (size_t i = 0; i < WS_COUNT(commands); i++)
+        if (strcasecmp(word, commands[i].name) == 0)
+            return &commands[i];
+    return NULL;
+}
+
 /* *command is NULL where the word is a file or an option. */
 static warpsim_status find_command(const char *word, const struct command **command,
                                    warpsim_error *err)
 {
     struct ws_suggestion near = {.typed = word};
 
-    for (*command = commands; *command < commands + WS_COUNT(commands); ++*command) {
-        if (strcasecmp(word, (*command)->name) == 0)
-            return WARPSIM_OK;
-        ws_suggest(&near, (*command)->name);
-    }
-    *command = NULL;
+    *command = command_named(word);
+    if (*command)
+        return WARPSIM_OK;
+    for (size_t i = 0; i < WS_COUNT(commands); i++)
+        ws_suggest(&near, commands[i].name);
     if (near.best && !strpbrk(word, "./") && *word != '-' && access(word, F_OK) != 0)
         return ws_fail(err, WARPSIM_EUSAGE, "no command or file '%s'; did you mean 'warpsim %s'?",
                        word, near.best);
     return WARPSIM_OK;
+}
+
+/* Whether the word after this one is its value. */
+static bool wants_value(const char *word)
+{
+    return *word == '-' && !strchr(word, '=') && strcasecmp(word, "--json") != 0 &&
+           strcasecmp(word, "--exact") != 0;
+}
+
+/* "--arch h100 sweep" becomes "sweep --arch h100", unless there is a file of that name. */
+static void bring_command_forward(int argc, char **argv)
+{
+    int at = 1;
+
+    while (at < argc && argv[at][0] == '-')
+        at += 1 + wants_value(argv[at]);
+    if (at < argc && command_named(argv[at]) && access(argv[at], F_OK) != 0) {
+        char *command = argv[at];
+
+        memmove((void *)&argv[2], (void *)&argv[1], (size_t)(at - 1) * sizeof *argv);
+        argv[1] = command;
+    }
 }
 
 static warpsim_status run(int argc, char **argv, char *name, size_t name_size, warpsim_error *err)
@@ -75,6 +104,7 @@ static warpsim_status run(int argc, char **argv, char *name, size_t name_size, w
         argv[1] = argc > 2 ? argv[2] : help_option;
         argv[argc - 1] = help_option;
     }
+    bring_command_forward(argc, argv);
     if (argc > 1)
         WS_TRY(find_command(argv[1], &command, err));
     if (!command) {

@@ -226,6 +226,15 @@ START_TEST(a_comparison_holds_the_same_predictions_as_single_runs)
 }
 END_TEST
 
+START_TEST(forgotten_dynamic_shared_memory_is_noted)
+{
+    write_text("k.json", "{\"version\": 1, \"body\": "
+                         "[{\"op\": \"store\", \"buffer\": \"shared\", \"index\": \"thread\"}]}");
+    assert_contains(output_of("k.json --arch h100 --json"), "the launch has none");
+    assert_lacks(output_of("k.json --arch h100 --json --shared 512"), "the launch has none");
+}
+END_TEST
+
 START_TEST(a_name_defined_twice_makes_two_sides)
 {
     const cJSON *json =
@@ -275,6 +284,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, archs_lists_and_shows_profiles);
     tcase_add_test(tests, a_profile_from_devicequery_is_saved_and_used);
     tcase_add_loop_test(tests, a_comparison_holds_the_same_predictions_as_single_runs, 0, 2);
+    tcase_add_test(tests, forgotten_dynamic_shared_memory_is_noted);
     tcase_add_test(tests, a_name_defined_twice_makes_two_sides);
     tcase_add_test(tests, a_side_replaces_the_arguments_and_the_grid);
     tcase_add_test(tests, help_and_version_succeed);

@@ -52,6 +52,8 @@ static const struct {
     {"--arch h100 --clock fast", 2, "1.41GHz"},
     {"--arch h100 --let N=M --let M=N --grid N", 2, "depends on itself"},
     {"occupancy --arch h100", 2, "--block"},
+    {"--json --arch h100 occupancy", 2, "give the block's size"},
+    {"--arch h100 --cache sweep", 2, "want warm or cold"},
     {"kernels", 2, "want one file"},
     {"archs --output x.json", 2, "name one GPU"},
     {"compare --arch h100", 2, "nothing to compare"},

@@ -172,6 +172,19 @@ static void note_outside(const struct ws_run *run, uint32_t range, const char *p
                 place);
 }
 
+/* The usual cause is an extern array whose size the launch forgot. */
+static void note_missing_shared(const struct ws_kernel *kernel, struct ws_notes *notes)
+{
+    for (uint32_t pc = 0; pc < kernel->insn_count; pc++)
+        if (kernel->insns[pc].opcode == WS_OP_STS) {
+            ws_note(notes,
+                    "%s stores to shared memory, but the launch has none: give the size of its "
+                    "dynamic shared memory. It is answered as if that took no room.",
+                    ws_place_of(kernel, pc).text);
+            return;
+        }
+}
+
 bool ws_run_notes(const struct ws_run *run, struct ws_notes *notes)
 {
     bool guessed = false, told_of_checks = false;
@@ -195,6 +208,8 @@ bool ws_run_notes(const struct ws_run *run, struct ws_notes *notes)
         else
             ws_note(notes, "%s %s", place.text, sayings[remark->kind]);
     }
+    if (!run->has_shared)
+        note_missing_shared(run->program->kernel, notes);
     return guessed;
 }
 

@@ -28,6 +28,7 @@ static void size_memory(struct ws_run *run, uint32_t dynamic_shared)
     bool unbounded = kernel->info.local_bytes == 0 || run->program->recursive;
 
     run->shared_mask = power_of_two(shared + RESERVED_SHARED + dynamic_shared, MOST_SHARED) - 1;
+    run->has_shared = shared + dynamic_shared > 0;
     run->frame_bytes = (kernel->info.local_bytes + (unbounded ? UNKNOWN_FRAME : 0) + 15) / 16 * 16;
     run->local_mask = power_of_two(run->frame_bytes, MOST_LOCAL_KEPT) - 1;
 }

@@ -60,8 +60,9 @@ struct ws_run {
 
     uint64_t grid[3];
     uint32_t cluster[3], block[3], threads, warps, sms;
-    ws_vector *thread_ids;                   /* x, y and z for each warp */
-    uint32_t shared_mask;                    /* one less than the bytes kept for a block */
+    ws_vector *thread_ids; /* x, y and z for each warp */
+    uint32_t shared_mask;  /* one less than the bytes kept for a block */
+    bool has_shared;
     uint32_t frame_bytes;                    /* local memory of a thread */
     uint32_t local_mask;                     /* one less than the bytes kept of it */
     uint32_t tile_bytes;                     /* of the last tensor copy */
