@@ -41,7 +41,13 @@ START_TEST(a_fifth_warp_is_advised_against_with_a_simulated_time)
 
     ck_assert_double_eq(number_at(advice, "time_us"), simulated);
     assert_contains(text_at(advice, "text"), "the kernel must allow");
-    assert_contains(output_of("--arch gk210 --block 129"), "128 threads would take 280 ms");
+
+    const char *text = output_of("--arch gk210 --block 129"), *words = "128 threads would take ";
+    char *unit;
+    assert_contains(text, words);
+    double printed = strtod(strstr(text, words) + strlen(words), &unit);
+    ck_assert_double_eq_tol(printed * 1000, simulated, simulated / 50); /* two digits */
+    ck_assert_int_eq(strncmp(unit, " ms", 3), 0);
     assert_lacks(output_of("--arch gk210 --block 128"), "Advice");
 }
 END_TEST
