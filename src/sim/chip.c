@@ -55,9 +55,7 @@ static void plan_roster(struct roster *roster, const struct ws_survey *survey)
 {
     const struct ws_job *job = roster->job;
     uint64_t sms = job->arch->sms, seats = roster->seats;
-    unsigned warps = job->occupancy.warps_per_block, schedulers = job->arch->schedulers;
-    bool even =
-        warps % schedulers == 0 || (schedulers % warps == 0 && seats * warps % schedulers == 0);
+    bool even = ws_loads_schedulers_evenly(job, seats);
 
     /* Where schedulers get unequal shares, the pattern takes several waves to come round. */
     roster->least_effort =

@@ -17,7 +17,8 @@ enum { LEAST_WINDOW = 1000, CHEAP_WINDOW = 6000, DEAR_WINDOW = 20000, DEAR_RUN =
 enum { ENOUGH_LAPS = 16 };
 /* The halves of a window must agree this well, and less so after this many instructions in vain. */
 static const double SETTLED = 0.005, PATIENCE = 40000;
-static const double STRAY_SHARE = 0.1; /* of the work may lie outside the loops to be skipped */
+/* This share of a window's work may be that of warps which cannot be moved on. */
+static const double CHEAP_STRAY_SHARE = 0.01, DEAR_STRAY_SHARE = 0.1;
 
 /* A warp's progress through one loop. */
 struct pace {
@@ -162,8 +163,10 @@ static void gather(struct ws_forwarder *forwarder, unsigned level, struct span s
         field->one_loop &= loop->header == loop_at(field->runners[0].warp, level)->header;
     }
     field->stray_rate = span.work / span.cycles - field->rate;
-    field->in_bulk = field->one_loop && sm->blocks_waiting >= sm->seat_count &&
-                     (span.work > DEAR_WINDOW || sm->issued > DEAR_RUN);
+    field->in_bulk =
+        field->one_loop && sm->blocks_waiting >= sm->seat_count &&
+        ((span.work > DEAR_WINDOW && ws_loads_schedulers_evenly(sm->job, sm->seat_count)) ||
+         sm->issued > DEAR_RUN);
 }
 
 static const struct ws_loop_visit *loop_of(const struct runner *runner)
@@ -316,7 +319,8 @@ static bool should_jump(const struct ws_sm *sm, const struct field *field, struc
         stuck_rate += field->stray_rate;
     else
         stuck_rate = field->stray_rate;
-    return stuck_rate <= STRAY_SHARE * impatience * span.work / span.cycles;
+    double allowed = span.work < DEAR_WINDOW ? CHEAP_STRAY_SHARE : DEAR_STRAY_SHARE;
+    return stuck_rate <= allowed * impatience * span.work / span.cycles;
 }
 
 static void check_window(struct ws_forwarder *forwarder, unsigned level,

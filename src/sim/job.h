@@ -33,6 +33,13 @@ static inline uint64_t ws_resident_blocks(const struct ws_job *job)
     return WS_MIN(job->blocks, (uint64_t)job->occupancy.blocks_per_sm * job->arch->sms);
 }
 
+static inline bool ws_loads_schedulers_evenly(const struct ws_job *job, uint64_t blocks)
+{
+    unsigned warps = job->occupancy.warps_per_block, schedulers = job->arch->schedulers;
+
+    return warps % schedulers == 0 || (schedulers % warps == 0 && blocks * warps % schedulers == 0);
+}
+
 /* A block's threads cannot all wait for each other. */
 static inline warpsim_status ws_fail_deadlock(const struct ws_job *job, uint64_t block)
 {

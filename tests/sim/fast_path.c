@@ -101,7 +101,6 @@ static unsigned write_description(struct writer *writer)
 struct comparison {
     double time, instructions; /* the fast path's, over the exact ones, less 1 */
     double effort;             /* the fast path's, over the exact run's */
-    double unrest;             /* how far the exact time moves when warps start a cycle later */
 };
 
 static double ratio(const warpsim_result *of, const warpsim_result *to, warpsim_metric metric)
@@ -123,7 +122,7 @@ static struct comparison compare(unsigned seed)
     snprintf(args, sizeof args, "f32[%u] i32:%u", trips * blocks * threads, trips);
 
     struct scenario scenario = {.arch = chips[seed % 4],
-                                .overrides = "sms=2 launch.warp_cycles=2",
+                                .overrides = "sms=2",
                                 .text = text,
                                 .grid = {blocks},
                                 .block = {threads},
@@ -133,22 +132,16 @@ static struct comparison compare(unsigned seed)
     warpsim_result *exact = predict(&scenario);
     struct comparison comparison = {ratio(fast, exact, WARPSIM_CYCLES) - 1,
                                     ratio(fast, exact, WARPSIM_WARP_INSTRUCTIONS) - 1,
-                                    ratio(fast, exact, WARPSIM_SIMULATED_INSTRUCTIONS), 0};
+                                    ratio(fast, exact, WARPSIM_SIMULATED_INSTRUCTIONS)};
 
-    if (fabs(comparison.time) > 0.01) {
-        scenario.overrides = "sms=2 launch.warp_cycles=3";
-        comparison.unrest = predict_metric(&scenario, WARPSIM_CYCLES) /
-                                warpsim_result_metric(exact, WARPSIM_CYCLES) -
-                            1;
-    }
     warpsim_result_free(fast);
     warpsim_result_free(exact);
     free(text);
     return comparison;
 }
 
-/* Warps can lock into one of several rhythms by the luck of a cycle, in an exact run as in a fast
- * one, so single cases get more room than their mean. The log lists those over 1%. */
+/* The mean is held to 1%. Single cases get more room, since a pace measured over a short stretch
+ * misses slow drifts between warps or waves. The log lists those over 1%. */
 START_TEST(fast_path_follows_exact)
 {
     double total = 0;
@@ -158,8 +151,7 @@ START_TEST(fast_path_follows_exact)
         struct comparison found = compare(seed);
 
         if (fabs(found.time) > 0.01)
-            printf("seed %u: fast %+.1f%%; exact with warps started a cycle apart %+.1f%%\n", seed,
-                   100 * found.time, 100 * found.unrest);
+            printf("seed %u: %+.1f%%\n", seed, 100 * found.time);
         ck_assert_msg(fabs(found.time) <= 0.05, "seed %u: time off by %g", seed, found.time);
         ck_assert_msg(fabs(found.instructions) <= 0.01, "seed %u: count off by %g", seed,
                       found.instructions);
