@@ -247,14 +247,15 @@ static void describe_regions(const struct model *model, const struct ws_footprin
         double per_line = streams[WS_WRITE].fresh / fmax(streams[WS_WRITE].fresh_lines, 1e-9);
 
         double sharers = sharing_blocks(model, &growths[WS_READ]);
+        double written_lines =
+            footprint(model, &growths[WS_WRITE], model->resident) / fmax(per_line, 1);
         bool crowd = is_operand(&growths[WS_READ]) && !growths[WS_READ].scattered;
 
         traffic->regions[region] = (struct ws_region_traffic){
             .waiters = traffic->regions[region].waiters,
             .read_cost = turning * sector_cost(model, &streams[WS_READ], &growths[WS_READ]),
             .write_cost = turning * sector_cost(model, &streams[WS_WRITE], &growths[WS_WRITE]),
-            .hot_lines =
-                fmax(footprint(model, &growths[WS_WRITE], model->resident) / fmax(per_line, 1), 1),
+            .hot_lines = fmax(fmin(written_lines, growths[WS_WRITE].extent / SECTORS_PER_LINE), 1),
             .merged_share = crowd ? timing->l2_merged_share *
                                         fmin(log(sharers) / log(model->job->arch->sms + 1), 1)
                                   : 0,
