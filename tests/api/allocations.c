@@ -83,6 +83,14 @@ WRAP(void *, realloc, (void *block, size_t size))
     return remember(real_realloc(block, size));
 }
 
+WRAP(void *, reallocarray, (void *block, size_t count, size_t size))
+{
+    if (fails_now())
+        return NULL;
+    forget(block);
+    return remember(real_reallocarray(block, count, size));
+}
+
 WRAP(void, free, (void *block))
 {
     forget(block);
