@@ -9,7 +9,7 @@
 
 enum { WARP = 32, SHARED_STEP = 128 };
 /* In simulated instructions, so that the advice does not depend on the machine's speed. */
-static const double brief_budget = 4e6, full_budget = 6e7;
+static const double brief_budget = 4e6, full_budget = 3e7;
 static const double least_gain = 0.05;
 static const double deepest_cut = 0.5; /* of registers or shared memory, that is worth asking for */
 
@@ -351,6 +351,9 @@ void ws_trace_block_curve(struct ws_prediction *prediction, warpsim_kernel *kern
     uint64_t grid[3];
 
     if (is_tied_to_its_block(prediction) || block[1] * block[2] != 1)
+        return;
+    /* The budget would not reach half way. */
+    if (ws_metric(prediction, WARPSIM_SIMULATED_INSTRUCTIONS) * (double)most / 2 > full_budget)
         return;
     curve->same_threads = ws_volume(warpsim_launch_grid(prediction->launch)) > 1;
     if (!curve->same_threads && block[0] <= WARP * most / 4)
