@@ -71,3 +71,4 @@ include src/cli/part.am
 include tests/api/part.am
 include python/part.am
 include examples/part.am
+include bench/part.am
