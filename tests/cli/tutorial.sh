@@ -32,3 +32,15 @@ while read -r line; do
     fi
 done < <(blocks docs/tutorial.md 'sh|text')
 [ "$commands" -ge 5 ]
+
+# scripts/run is the program, once built. Measuring needs a GPU, and other commands have own tests.
+commands=0
+while read -r line; do
+    line=${line/#scripts\/run/warpsim}
+    [[ $line == warpsim\ * ]] || continue
+    [[ $line =~ ^warpsim\ (validate|calibrate) && $line != *--replay* ]] && continue
+    lacks_compiler "$line" && continue
+    commands=$((commands + 1))
+    eval "$line" >/dev/null
+done < <(blocks README.md sh)
+[ "$commands" -ge 1 ]
