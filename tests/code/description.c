@@ -183,10 +183,28 @@ START_TEST(a_fault_is_named_with_its_place)
 }
 END_TEST
 
+START_TEST(an_atomic_adds_in_its_buffers_type)
+{
+    char text[4096];
+    struct ws_kernel kernel;
+    size_t count = 0;
+
+    describe(text, "{'op': 'reduce', 'buffer': 'x', 'index': 0},"
+                   "{'op': 'reduce', 'buffer': 'next', 'index': 0}");
+    load_text(&kernel, text);
+    for (const struct ws_insn *insn = kernel.insns; insn < kernel.insns + kernel.insn_count; insn++)
+        if (insn->opcode == WS_OP_RED)
+            ck_assert_int_eq(ws_has_modifier(insn, WS_MOD_F32), count++ == 0);
+    ck_assert_uint_eq(count, 2);
+    ws_kernel_release(&kernel);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
     ADD_ROWS(tests, a_description_does_what_it_says, counts);
     tcase_add_test(tests, values_become_registers_that_carry_dependences);
+    tcase_add_test(tests, an_atomic_adds_in_its_buffers_type);
     ADD_ROWS(tests, a_profile_names_its_example, examples);
     ADD_ROWS(tests, a_fault_is_named_with_its_place, faults);
 }

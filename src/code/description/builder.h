@@ -37,6 +37,7 @@ struct ws_named {
     bool per_thread; /* differs between the lanes of a warp */
     uint32_t offset; /* a parameter: in bank 0 */
     uint32_t element_bytes;
+    bool holds_reals; /* a buffer of floating-point elements */
 };
 
 struct ws_builder {

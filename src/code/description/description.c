@@ -34,6 +34,7 @@ static warpsim_status read_type(const char *text, struct ws_named *named, uint32
             continue;
         named->kind = pointer ? WS_NAME_BUFFER : types[i].kind;
         named->element_bytes = types[i].bytes;
+        named->holds_reals = strchr(types[i].name, 'f') != NULL;
         *bytes = pointer ? POINTER_BYTES : types[i].bytes;
         return WARPSIM_OK;
     }

@@ -209,7 +209,10 @@ static warpsim_status emit_access(struct ws_builder *builder, const cJSON *step,
     WS_TRY(read_operands(builder, step, widths, texts));
     WS_TRY(emit_address(builder, step, buffer, bytes, address));
     memcpy(texts[2], address, sizeof address);
-    snprintf(texts[3], OPERAND_TEXT, "%s", suffixes[bytes]);
+    if (atomic && buffer && buffer->holds_reals)
+        snprintf(texts[3], OPERAND_TEXT, ".F%u.RN", 8 * bytes);
+    else
+        snprintf(texts[3], OPERAND_TEXT, "%s", suffixes[bytes]);
     return emit_repeated(builder, step, buffer ? access->global : access->shared, texts);
 }
 
