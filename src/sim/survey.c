@@ -136,6 +136,8 @@ static warpsim_status sample_stratum(struct surveyor *surveyor, const struct str
 {
     bool all = (double)samples >= stratum->blocks;
 
+    if (!stratum->size[0] || !stratum->size[1])
+        return WARPSIM_OK;
     if (all)
         samples = (uint64_t)stratum->blocks;
     for (uint64_t i = 0; i < samples; i++) {
