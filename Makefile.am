@@ -14,7 +14,8 @@ check_LTLIBRARIES =
 dist_check_SCRIPTS =
 BUILT_SOURCES =
 CLEANFILES =
-EXTRA_DIST = src/libwarpsim.sym LICENSE corpus scripts/build.sh scripts/run scripts/test
+EXTRA_DIST = src/libwarpsim.sym LICENSE corpus scripts/build.sh scripts/run scripts/test \
+	.clang-format .clang-tidy
 dist_doc_DATA =
 
 # The program links the public library and base; tests link the core, to reach internals.
