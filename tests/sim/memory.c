@@ -93,8 +93,7 @@ END_TEST
 
 START_TEST(atomics_on_one_address_take_turns)
 {
-    struct scenario one_bin = {HISTOGRAM(1),
-                               .overrides = "atomic.same_address_ns=2 atomic.sector_ns=2"};
+    struct scenario one_bin = {HISTOGRAM(1), .overrides = "atomic.same_address_ns=2"};
     struct scenario spread = {HISTOGRAM(1048576), .overrides = "atomic.sectors_per_ns=40"};
 
     assert_near(predict_us(&one_bin), 4194304 * 2 / 1000.0, 0.05);
