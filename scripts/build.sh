@@ -3,7 +3,9 @@
 # All messages go to standard error, and none of these reads standard input.
 
 root=$(dirname "$(dirname "$(readlink -f "${BASH_SOURCE[0]}")")")
-build=$(readlink -m "${WARPSIM_BUILD_DIR:-$root/build}")
+# Once ./configure has run in the source tree, Automake refuses to build anywhere else.
+[ -f "$root/config.status" ] && build=$root || build=$root/build
+build=$(readlink -m "${WARPSIM_BUILD_DIR:-$build}")
 
 # Each need is a Debian package, and a command that succeeds once it or its like is installed.
 needs=(
