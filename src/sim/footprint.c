@@ -195,6 +195,8 @@ void ws_footprint_touch(struct ws_footprint *footprint, uint32_t pc, const struc
         stream->gathered |= ws_program_gathers(touches->job->program, pc);
         for (unsigned i = 0; i < access->line_count; i++) {
             uint64_t line = access->lines[i].number;
+            stream->lines += weight;
+            stream->apart += weight * (i > 0 && line - access->lines[i - 1].number + 1 > 2);
             touch_line(touches, stream, footprint->sites[pc], direction, &access->lines[i], weight);
             stream->first_line = WS_MIN(stream->first_line, line);
             stream->last_line = WS_MAX(stream->last_line, line);

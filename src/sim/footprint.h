@@ -20,10 +20,11 @@ enum ws_neighbour { WS_NEXT_IN_X, WS_NEXT_IN_Y, WS_NEXT_IN_Z, WS_ANCHOR, WS_UNRE
 struct ws_stream {
     double fresh; /* over the launch: new to the block that touched them */
     double fresh_lines;
-    double partial;     /* of `fresh`, those written in part */
-    double bytes;       /* that lanes asked for */
-    double sampled[3];  /* fresh, in the neighbours on each axis */
-    double unshared[3]; /* of those, the ones that the blocks before them had not touched */
+    double partial;      /* of `fresh`, those written in part */
+    double lines, apart; /* of requests; and those that do not adjoin the request's line before */
+    double bytes;        /* that lanes asked for */
+    double sampled[3];   /* fresh, in the neighbours on each axis */
+    double unshared[3];  /* of those, the ones that the blocks before them had not touched */
     uint64_t first_line, last_line;
     double widest_span; /* lines, within one block */
     bool gathered;      /* at addresses that were loaded */

@@ -180,9 +180,7 @@ INLINE void issue(struct ws_sm *sm, struct ws_scheduler *scheduler, unsigned slo
     if (row->role == WS_ROLE_PLAIN) {
         warp->trace->pc++;
     } else {
-        struct ws_outcome executed = outcome; /* so that the plain path keeps it in registers */
-        ws_execute(sm, warp, row, now + scheduler->queued, &executed);
-        outcome = executed;
+        ws_execute(sm, warp, row, now + scheduler->queued, &outcome);
         follow_loops(sm, warp, outcome.step_flags, now);
     }
     raise_scoreboards(warp, row, &outcome);

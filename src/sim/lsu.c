@@ -170,16 +170,18 @@ static double load_through_l1(struct ws_lsu *lsu, const struct ws_access *access
     return WS_MAX(ready, arrives);
 }
 
-/* A store may ride on the warp's last one, if that still waits in the merging buffer. The more
- * lines it has, the likelier that other warps' stores have pushed it out. */
+/* A store may ride on the warp's last one, if that still waits in the merging buffer. Where
+ * other warps store too, the more lines it has the likelier that they have pushed it out. */
 static bool finds_last_store(struct ws_lsu *lsu, const struct ws_requester *source,
                              const struct ws_access *access)
 {
     const struct ws_last_store *last = source->last_store;
     double room = lsu->timing->link_merge_lines - access->line_count;
 
-    return room > 0 && source->work - last->work <= MERGE_INSTRUCTIONS &&
-           access->line_count == last->line_count && access->lines[0].number == last->first_line &&
+    if (room <= 0 || source->work - last->work > MERGE_INSTRUCTIONS ||
+        access->line_count != last->line_count || access->lines[0].number != last->first_line)
+        return false;
+    return last->number == lsu->stores ||
            ws_next_chance(&lsu->merge_chance) < WS_MIN(room * MERGE_CHANCE_A_LINE, MOST_MERGED);
 }
 
@@ -208,6 +210,7 @@ static double store(struct ws_lsu *lsu, const struct ws_access *access,
     last->first_line = access->lines[0].number;
     last->line_count = access->line_count;
     last->work = source->work;
+    last->number = ++lsu->stores;
     return ws_offchip_write(&lsu->offchip, &request, dram_sectors, now, use);
 }
 

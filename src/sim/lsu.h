@@ -17,6 +17,7 @@ enum { WS_MOST_MERGED_LINES = 32 };
 
 struct ws_last_store {
     uint64_t first_line, work;
+    uint64_t number; /* among the SM's stores */
     uint16_t line_count;
     uint8_t sectors[WS_MOST_MERGED_LINES];
 };
@@ -39,6 +40,7 @@ struct ws_lsu {
     struct ws_cache l1, constants;
     struct ws_flight *flights;
     uint32_t flight_mask, oldest_flight, next_flight, sectors_in_flight, lines_in_flight;
+    uint64_t stores;
     double merge_chance;
     struct ws_offchip offchip;
 };

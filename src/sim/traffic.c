@@ -203,7 +203,7 @@ static double missed_rereads(const struct model *model, const struct ws_site_reu
 static double sector_cost(const struct model *model, const struct ws_stream *stream,
                           const struct growth *growth)
 {
-    static const double DENSE = 0.7, SPARSE = 0.1;
+    static const double DENSE = 0.7, SPARSE = 0.1, APART_LONE = 0.5;
     const struct ws_timing *timing = &model->job->arch->timing;
 
     if (stream->fresh_lines <= 0)
@@ -215,6 +215,8 @@ static double sector_cost(const struct model *model, const struct ws_stream *str
     double density =
         growth->scattered ? 0 : footprint(model, growth, model->blocks) / growth->extent;
     double lone = fmin(fmax((DENSE - density) / (DENSE - SPARSE), 0), 1);
+    /* Where one request reaches into several rows, its neighbours do not all come in time. */
+    lone = fmax(lone, APART_LONE * stream->apart / stream->lines);
     return 1 + lone * fmax(lone_bytes / bytes_per_line - 1, 0);
 }
 

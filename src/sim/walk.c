@@ -17,7 +17,7 @@ enum {
 /* The sampling of one visit to a loop. Iterations are those of ws_loop_visit. */
 struct sampling {
     uint32_t serial;
-    bool nested;
+    bool varies;   /* it holds a loop or a global access, whose cost may drift */
     double weight; /* of the iterations in [weighted_from, weighted_to) */
     uint64_t weighted_from, weighted_to;
     uint64_t trailing;  /* to skip after them */
@@ -96,7 +96,7 @@ void ws_walker_finish(struct ws_walker *walker)
     }
 }
 
-static void count_access(struct ws_walker *walker, const struct walking_warp *warp, uint32_t pc)
+static void count_access(struct ws_walker *walker, struct walking_warp *warp, uint32_t pc)
 {
     const struct ws_access *access = &walker->step.access;
     struct ws_site *site = &walker->survey->sites[pc];
@@ -111,6 +111,8 @@ static void count_access(struct ws_walker *walker, const struct walking_warp *wa
     if (ws_leaves_sm(access)) {
         unsigned needed =
             (access->lanes * access->lane_bytes + WS_SECTOR_BYTES - 1) / WS_SECTOR_BYTES;
+        if (warp->trace->depth)
+            warp->loops[warp->trace->depth - 1].varies = true;
         site->sectors += weight * access->sector_count;
         site->ideal_sectors += weight * WS_MIN(needed, access->sector_count);
         ws_footprint_touch(walker->survey->footprint, pc, access, warp->weight, warp->samples);
@@ -140,7 +142,7 @@ static void plan_sample(struct ws_walker *walker, struct walking_warp *warp, uns
         length *= 2;
     if (!loop->strata_left)
         loop->strata_left =
-            outlook.approximate || (loop->nested && cost < SAMPLE_STEPS) ? STRATA : 1;
+            outlook.approximate || (loop->varies && cost < SAMPLE_STEPS) ? STRATA : 1;
 
     /* The first iteration after a skip is not weighted: it touches afresh what it would reuse. */
     uint64_t stratum = outlook.ahead / loop->strata_left, run = length + 1;
@@ -200,7 +202,7 @@ static void follow_loops(struct ws_walker *walker, struct walking_warp *warp, un
         warp->loops[depth] =
             (struct sampling){.serial = trace->loops[depth].serial + 1, .entry_steps = warp->steps};
         if (depth > 0)
-            warp->loops[depth - 1].nested = true;
+            warp->loops[depth - 1].varies = true;
     }
     if (flags & WS_STEP_ITERATED && trace->depth)
         begin_iteration(walker, warp);
