@@ -32,13 +32,21 @@ static inline bool ws_cache_init(struct ws_cache *cache, struct ws_arena *arena,
     return cache->table != NULL;
 }
 
+static inline uint64_t ws_line_key(uint64_t number)
+{
+    return (number ^ number >> 29) * 0x9e3779b97f4a7c15U;
+}
+
+static inline struct ws_cached_line *ws_cache_bucket(const struct ws_cache *cache, uint64_t number)
+{
+    return &cache->table[(ws_line_key(number) >> (64 - cache->bucket_bits)) * WS_CACHE_WAYS];
+}
+
 /* The line's entry, made with no sectors if it was absent. */
 static inline struct ws_cached_line *ws_cache_line(struct ws_cache *cache, uint64_t number)
 {
-    uint64_t key = (number ^ number >> 29) * 0x9e3779b97f4a7c15U;
-    uint32_t tag = (uint32_t)(key >> 16) & 0xfffffff;
-    struct ws_cached_line *bucket =
-        &cache->table[(key >> (64 - cache->bucket_bits)) * WS_CACHE_WAYS];
+    uint32_t tag = (uint32_t)(ws_line_key(number) >> 16) & 0xfffffff;
+    struct ws_cached_line *bucket = ws_cache_bucket(cache, number);
     struct ws_cached_line *line = bucket;
 
     for (unsigned way = 0; way < WS_CACHE_WAYS; way++) {

@@ -6,7 +6,7 @@
 
 #include <math.h>
 
-enum { MOST_WAVES = 64 };
+enum { MOST_WAVES = 64, UNDEALT_WAVES = 3 };
 
 /* Instructions to spend on waves: always, where their pace has not settled, and at the most. */
 static const double LEAST_EFFORT = 20000, USUAL_EFFORT = 60000, MOST_EFFORT = 400000;
@@ -94,7 +94,7 @@ static void admit(struct roster *roster, struct ws_sm *sm, struct ws_chip_run *o
     }
     ws_sm_admit(sm, block, roster->free_at);
     roster->free_at += roster->interval;
-    if (sm->observer || !roster->job->exact)
+    if (!roster->job->exact)
         for (unsigned i = 0; sm->work <= 0 && i < WS_MOST_SCHEDULERS; i++)
             out->first_warps[i] = __builtin_popcount(sm->schedulers[i].occupied);
 }
@@ -225,6 +225,26 @@ static warpsim_status run_in_full(struct ws_sm *sm, struct ws_chip_run *out)
     return WARPSIM_OK;
 }
 
+/* Equal blocks go round the SMs in order, so all but the last few waves can be dealt out ahead and
+ * run one SM at a time, which keeps the host's caches warm. */
+static warpsim_status deal_equal_blocks(struct roster *roster, struct ws_sm **sms, unsigned count,
+                                        struct ws_chip_run *out)
+{
+    uint64_t rounds = roster->rounds - WS_MIN(roster->rounds, UNDEALT_WAVES * roster->seats);
+
+    for (unsigned i = 0; i < count; i++) {
+        for (uint64_t round = 0; round < rounds; round++) {
+            uint64_t block = round * count + i;
+            ws_sm_admit(sms[i], block, roster->free_at + roster->interval * (double)block);
+            if (!sms[i]->free_seats)
+                WS_TRY(run_in_full(sms[i], out));
+        }
+    }
+    roster->next = rounds * count;
+    roster->free_at += roster->interval * (double)roster->next;
+    return WARPSIM_OK;
+}
+
 /* SMs meet only at the dispatcher, so each runs alone until it has a seat to fill. */
 static warpsim_status run_every_sm(struct roster *roster, struct ws_sm **sms, unsigned count,
                                    struct ws_chip_run *out)
@@ -233,6 +253,8 @@ static warpsim_status run_every_sm(struct roster *roster, struct ws_sm **sms, un
 
     if (!asks)
         return ws_no_memory(roster->job->err);
+    for (unsigned i = 0; roster->next && i < count; i++)
+        asks[i] = ws_sm_seat_ready(sms[i]);
     while (roster->next < roster->count) {
         unsigned first = 0;
         for (unsigned i = 1; i < count; i++)
@@ -253,8 +275,7 @@ static warpsim_status run_every_sm(struct roster *roster, struct ws_sm **sms, un
         for (unsigned counter = 0; counter < WS_COUNTERS; counter++)
             out->tally.of[counter] += sm->tally.of[counter];
     }
-    for (unsigned i = 0;
-         !sms[0]->observer && i < roster->seats * roster->job->occupancy.warps_per_block; i++)
+    for (unsigned i = 0; i < roster->seats * roster->job->occupancy.warps_per_block; i++)
         out->first_warps[i % roster->job->arch->schedulers]++;
     out->mean_warps = warp_cycles / count;
     out->dispatch_bound = roster->interval * (double)roster->count > 0.95 * out->cycles;
@@ -293,6 +314,8 @@ warpsim_status ws_run_chip(const struct ws_job *job, const struct ws_survey *sur
         return ws_no_memory(job->err);
 
     ws_run_reset(job->run);
+    if (job->exact && survey->regular)
+        WS_TRY(deal_equal_blocks(&roster, sms, count, out));
     if (job->exact)
         return run_every_sm(&roster, sms, count, out);
     if (!(sms[0]->forwarder = ws_forwarder_new(sms[0])))

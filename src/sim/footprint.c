@@ -1,5 +1,6 @@
 #include "sim/footprint.h"
 
+#include "sim/cache.h"
 #include "sim/tally.h"
 
 #include <math.h>
@@ -83,15 +84,10 @@ void ws_footprint_end(struct ws_footprint *footprint)
     }
 }
 
-static uint64_t scatter(uint64_t line)
-{
-    return (line ^ line >> 29) * 0x9e3779b97f4a7c15U;
-}
-
 /* A full bucket forgets the line that matters least, which then looks new. */
 static struct touch *find_line(struct ws_touches *touches, uint64_t line)
 {
-    uint64_t key = scatter(line);
+    uint64_t key = ws_line_key(line);
     uint32_t tag = (uint32_t)(key >> 20) | 1;
     struct touch *bucket = touches->table[key >> (64 - BUCKET_BITS)], *victim = bucket;
     unsigned least_worth = UINT32_MAX;

@@ -148,6 +148,8 @@ static double load_through_l1(struct ws_lsu *lsu, const struct ws_access *access
     bool whole_lines = lsu->timing->l1_fill_bytes >= WS_LINE_BYTES;
     double ready = now;
 
+    for (unsigned i = 1; i < access->line_count; i++)
+        __builtin_prefetch(ws_cache_bucket(&lsu->l1, access->lines[i].number));
     for (unsigned i = 0; i < access->line_count; i++) {
         struct ws_cached_line *line = ws_cache_line(&lsu->l1, access->lines[i].number);
         unsigned absent = (whole_lines ? 15U : access->lines[i].sectors) & ~(unsigned)line->sectors;
