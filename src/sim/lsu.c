@@ -259,7 +259,7 @@ static double leave_sm(struct ws_lsu *lsu, const struct ws_access *access,
 struct ws_service ws_lsu_access(struct ws_lsu *lsu, const struct ws_access *access,
                                 const struct ws_requester *source, double now, struct ws_use *use)
 {
-    if (access->space == WS_SPACE_SHARED)
+    if (!ws_leaves_sm(access))
         return access_shared(lsu, access, now, use);
 
     const struct ws_timing *timing = lsu->timing;

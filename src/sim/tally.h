@@ -24,7 +24,9 @@ struct ws_tally {
 
 static inline bool ws_leaves_sm(const struct ws_access *access)
 {
-    return access->space == WS_SPACE_GLOBAL || access->space == WS_SPACE_LOCAL;
+    /* A copy that only fills with zeros has no lines, and belongs to no buffer. */
+    return (access->space == WS_SPACE_GLOBAL || access->space == WS_SPACE_LOCAL) &&
+           access->line_count;
 }
 
 static inline bool ws_uses_banks(const struct ws_access *access)
@@ -41,7 +43,7 @@ static inline void ws_tally_access(struct ws_tally *tally, const struct ws_acces
         of[WS_SHARED_WAVEFRONTS] += weight * access->wavefronts;
         of[WS_CONFLICT_WAVEFRONTS] += weight * (access->wavefronts - access->ideal_wavefronts);
     }
-    if (access->space != WS_SPACE_GLOBAL)
+    if (access->space != WS_SPACE_GLOBAL || !access->line_count)
         return;
     if (access->kind == WS_ACCESS_LOAD || access->kind == WS_ACCESS_COPY) {
         of[WS_LOAD_REQUESTS] += weight;
