@@ -9,7 +9,7 @@
 enum { MOST_WAVES = 64, UNDEALT_WAVES = 3 };
 
 /* Instructions to spend on waves: always, where their pace has not settled, and at the most. */
-static const double LEAST_EFFORT = 20000, USUAL_EFFORT = 60000, MOST_EFFORT = 400000;
+static const double LEAST_EFFORT = 20000, USUAL_EFFORT = 45000, MOST_EFFORT = 400000;
 static const double UNEVEN_EFFORT = 10, IRREGULAR_EFFORT = 4; /* times the least */
 static const double USUAL_WAVES = 12, SETTLED = 0.003;
 

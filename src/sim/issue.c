@@ -88,7 +88,7 @@ INLINE void await_next(struct ws_sm *sm, struct ws_scheduler *scheduler, struct 
         warp->ready_at = ready;
         warp->held_by = (uint8_t)why;
     }
-    warp->next = row;
+    scheduler->next[warp->slot] = row;
     scheduler->wanting[row->op_class] |= 1U << warp->slot;
     ws_sleep_until(scheduler, warp->slot, ready);
 }
@@ -157,7 +157,7 @@ INLINE void issue(struct ws_sm *sm, struct ws_scheduler *scheduler, unsigned slo
                   bool bare)
 {
     struct ws_sim_warp *warp = scheduler->warps[slot];
-    const struct ws_row *row = warp->next;
+    const struct ws_row *row = scheduler->next[slot];
     ws_cycle now = scheduler->now = read_operands(scheduler, slot, row);
     struct ws_outcome outcome = {.read = now + scheduler->queued + row->latency / 2,
                                  .written = now + scheduler->queued + row->latency,
@@ -169,7 +169,7 @@ INLINE void issue(struct ws_sm *sm, struct ws_scheduler *scheduler, unsigned slo
     scheduler->wanting[row->op_class] &= ~(1U << slot);
     scheduler->greedy = (uint32_t)!row->yield << slot;
     scheduler->last = slot;
-    scheduler->issued_at[slot] = now;
+    scheduler->turns[slot] = now * WS_SLOTS + slot;
     warp->work++;
     sm->issued++;
     if (!bare) {
@@ -197,14 +197,14 @@ INLINE void issue(struct ws_sm *sm, struct ws_scheduler *scheduler, unsigned slo
 /* Kepler and Fermi may issue the warp's next instruction too, if it needs nothing of this one. */
 static void issue_by_dependences(struct ws_sm *sm, struct ws_scheduler *scheduler, unsigned slot)
 {
-    const struct ws_row *first = scheduler->warps[slot]->next;
+    const struct ws_row *first = scheduler->next[slot];
     bool pairs = sm->job->arch->timing.issue_width >= 2 && first->slots == 1 &&
                  first->op_class != WS_CLASS_BRANCH && first->op_class != WS_CLASS_BARRIER;
     ws_cycle retry = WS_NEVER;
 
     issue(sm, scheduler, slot, pairs, false);
 
-    const struct ws_row *second = scheduler->warps[slot]->next;
+    const struct ws_row *second = scheduler->next[slot];
     if (pairs && scheduler->awake >> slot & 1 && second->slots == 1 &&
         take_pipe(scheduler, second, &retry))
         issue(sm, scheduler, slot, false, false);
@@ -227,7 +227,7 @@ INLINE void run_scheduler(struct ws_sm *sm, struct ws_scheduler *scheduler, ws_c
         next = WS_NEVER;
         while (ready) {
             unsigned slot = ws_preferred(scheduler, ready);
-            const struct ws_row *row = scheduler->warps[slot]->next;
+            const struct ws_row *row = scheduler->next[slot];
 
             if (!take_pipe(scheduler, row, &next)) {
                 ready &= ~scheduler->wanting[row->op_class];

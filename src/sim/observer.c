@@ -37,6 +37,11 @@ void ws_observe_start(struct ws_observer *observer, const struct ws_sim_warp *wa
         .last_issue = now - 1, .started = time, .span_start = time, .span_opened = now};
 }
 
+static const struct ws_row *next_row(const struct ws_sm *sm, const struct ws_sim_warp *warp)
+{
+    return sm->schedulers[warp->scheduler].next[warp->slot];
+}
+
 /* Why a warp that was ready did not issue. */
 static enum ws_stall crowding(const struct ws_sm *sm, const struct ws_row *row)
 {
@@ -53,14 +58,15 @@ static enum ws_stall crowding(const struct ws_sm *sm, const struct ws_row *row)
 void ws_observe_issue(struct ws_observer *observer, const struct ws_sim_warp *warp, ws_cycle now)
 {
     struct ws_watched_warp *watched = &observer->warps[warp->number];
-    struct ws_site_stalls *site = &observer->sites[warp->next - observer->sm->rows];
+    struct ws_site_stalls *site =
+        &observer->sites[next_row(observer->sm, warp) - observer->sm->rows];
     ws_cycle from = WS_MIN(watched->last_issue + 1, now);
     ws_cycle ready = WS_MIN(WS_MAX(warp->ready_at, from), now);
     const struct {
         enum ws_stall stall;
         ws_cycle cycles;
     } parts[] = {{warp->held_by, ready - from},
-                 {crowding(observer->sm, warp->next), now - ready},
+                 {crowding(observer->sm, next_row(observer->sm, warp)), now - ready},
                  {WS_STALL_SELECTED, now > watched->last_issue}};
 
     for (unsigned i = 0; i < WS_COUNT(parts); i++) {
@@ -74,9 +80,10 @@ void ws_observe_issue(struct ws_observer *observer, const struct ws_sim_warp *wa
 static void close_span(struct ws_observer *observer, const struct ws_sim_warp *warp, ws_cycle now)
 {
     struct ws_watched_warp *watched = &observer->warps[warp->number];
-    enum ws_stall worst = warp->trace->waiting   ? WS_STALL_BARRIER
-                          : warp->ready_at > now ? warp->held_by
-                                                 : crowding(observer->sm, warp->next);
+    enum ws_stall worst = warp->trace->waiting ? WS_STALL_BARRIER
+                          : warp->ready_at > now
+                              ? warp->held_by
+                              : crowding(observer->sm, next_row(observer->sm, warp));
     double time = ws_true_time(observer->sm, now), most = (double)(now - watched->last_issue);
 
     for (enum ws_stall stall = WS_STALL_SELECTED + 1; stall < WS_STALL_COUNT; stall++) {

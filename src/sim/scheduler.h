@@ -32,7 +32,9 @@ struct ws_scheduler {
 
     uint32_t occupied;
     uint32_t outranked_by[WS_SLOTS], peers[WS_SLOTS]; /* peers take turns */
-    ws_cycle wake_at[WS_SLOTS], issued_at[WS_SLOTS];
+    ws_cycle wake_at[WS_SLOTS];
+    ws_cycle turns[WS_SLOTS]; /* cycle of its last issue x WS_SLOTS + slot: the least goes first */
+    const struct ws_row *next[WS_SLOTS];
     struct ws_sim_warp *warps[WS_SLOTS];
 
     double accepted[WS_MOST_QUEUED]; /* when each memory instruction leaves its queue */
@@ -102,11 +104,11 @@ static inline unsigned ws_preferred(const struct ws_scheduler *scheduler, uint32
         return scheduler->last;
     while (ready & scheduler->outranked_by[slot])
         slot = (unsigned)__builtin_ctz(ready & scheduler->outranked_by[slot]);
-    for (uint32_t left = ready & scheduler->peers[slot]; left; left &= left - 1) {
-        unsigned peer = (unsigned)__builtin_ctz(left);
-        slot = scheduler->issued_at[peer] < scheduler->issued_at[slot] ? peer : slot;
-    }
-    return slot;
+
+    ws_cycle turn = scheduler->turns[slot];
+    for (uint32_t left = ready & scheduler->peers[slot]; left; left &= left - 1)
+        turn = WS_MIN(turn, scheduler->turns[__builtin_ctz(left)]);
+    return (unsigned)turn % WS_SLOTS;
 }
 
 #endif

@@ -121,6 +121,7 @@ static void take_slot(struct ws_sm *sm, struct ws_sim_warp *warp)
                                                                                   << slot;
     }
     scheduler->occupied |= 1U << slot;
+    scheduler->turns[slot] = scheduler->turns[slot] / WS_SLOTS * WS_SLOTS + slot;
     scheduler->warps[slot] = warp;
     warp->slot = (uint8_t)slot;
 }

@@ -16,7 +16,6 @@ struct ws_results_due {
 
 struct ws_sim_warp {
     struct ws_warp *trace;
-    const struct ws_row *next;
     uint64_t work; /* instructions issued or skipped */
     ws_cycle ready_at;
     struct ws_seat *seat;

@@ -11,7 +11,7 @@ enum {
     AXES = 3,
     SAMPLING_STEPS = 150000, /* instructions to spend on a grid whose blocks differ */
     MOST_SAMPLES = 512,
-    ROW_STEPS = 8000, /* and on the blocks that follow the anchor along x */
+    ROW_STEPS = 5000, /* and on the blocks that follow the anchor along x */
     LONGEST_ROW = 17  /* blocks a word wide come to a new 64 bytes every sixteen */
 };
 
