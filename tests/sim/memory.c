@@ -53,6 +53,21 @@ START_TEST(only_a_cold_cache_reads_what_fits_from_dram)
 }
 END_TEST
 
+/* Its last trips issue copies that read nothing. Two matrices of 2048 x 2048 halves are 16 MiB. */
+START_TEST(a_pipelined_loop_reads_all_its_operands)
+{
+    struct scenario product = {
+        .arch = "h100",
+        .file = "../../corpus/cubins/triton_matmul_128_128_32_4_3.cubin",
+        .grid = {16, 16},
+        .block = {128},
+        .args = "f16[4194304] f16[4194304] f16[4194304] i32:2048 u64:0 u64:0",
+        .options = {[WARPSIM_OPT_SHARED_BYTES] = 49152, [WARPSIM_OPT_COLD_CACHE] = 1}};
+
+    assert_near(predict_metric(&product, WARPSIM_DRAM_READ_BYTES), 16 * MIB, 0.05);
+}
+END_TEST
+
 /* The copy touches 64 MiB. */
 static const struct {
     const char *overrides;
@@ -138,6 +153,7 @@ void add_tests(TCase *tests)
 {
     ADD_ROWS(tests, a_conflict_repeats_the_pass_over_the_banks, conflicts);
     ADD_ROWS(tests, a_large_copy_runs_at_the_bandwidth_of_dram, bandwidths);
+    tcase_add_test(tests, a_pipelined_loop_reads_all_its_operands);
     tcase_add_test(tests, only_a_cold_cache_reads_what_fits_from_dram);
     ADD_ROWS(tests, what_overflows_l2_comes_from_dram_again, capacities);
     ADD_ROWS(tests, dram_moves_whole_sectors, traffic);
