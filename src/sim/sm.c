@@ -6,7 +6,6 @@
 #include "sim/observer.h"
 
 #include <math.h>
-#include <string.h>
 
 static bool make_warp(struct ws_sm *sm, struct ws_seat *seat, unsigned index)
 {
@@ -126,7 +125,7 @@ static void take_slot(struct ws_sm *sm, struct ws_sim_warp *warp)
     warp->slot = (uint8_t)slot;
 }
 
-double ws_sm_admit(struct ws_sm *sm, uint64_t block, double time)
+void ws_sm_admit(struct ws_sm *sm, uint64_t block, double time)
 {
     const struct ws_job *job = sm->job;
     struct ws_seat *seat = first_free_seat(sm);
@@ -136,7 +135,6 @@ double ws_sm_admit(struct ws_sm *sm, uint64_t block, double time)
     sm->launcher_free = start;
     seat->block = block;
     seat->live = job->occupancy.warps_per_block;
-    seat->started = (ws_cycle)start;
     ws_block_start(seat->trace, block, (uint32_t)(seat - sm->seats));
     for (unsigned i = 0; i < job->occupancy.warps_per_block; i++) {
         struct ws_sim_warp *warp = &seat->warps[i];
@@ -153,7 +151,6 @@ double ws_sm_admit(struct ws_sm *sm, uint64_t block, double time)
     }
     /* Else the same warp of every block would land on the same scheduler. */
     sm->next_scheduler += job->occupancy.warps_per_block % job->arch->schedulers == 0;
-    return start + sm->skipped;
 }
 
 void ws_sm_warp_exited(struct ws_sm *sm, struct ws_sim_warp *warp, ws_cycle now)

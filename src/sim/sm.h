@@ -36,7 +36,7 @@ struct ws_seat {
     struct ws_sim_warp *warps;
     uint64_t block;
     uint32_t live; /* warps; 0 when the seat is free */
-    ws_cycle started, free_at;
+    ws_cycle free_at;
     ws_cycle barrier_done;
     ws_cycle mbarriers[WS_MBARRIERS]; /* when the copies that signal each have landed */
 };
@@ -92,8 +92,8 @@ static inline double ws_true_time(const struct ws_sm *sm, ws_cycle time)
 
 /* The true time from which a free seat can take a block. */
 double ws_sm_seat_ready(const struct ws_sm *sm);
-/* Seat a block, no sooner than the true time `time`. Returns when it does start. */
-double ws_sm_admit(struct ws_sm *sm, uint64_t block, double time);
+/* Seat a block, no sooner than the true time `time`. */
+void ws_sm_admit(struct ws_sm *sm, uint64_t block, double time);
 /* Run until a block ends, or until sm->issued passes `limit`. */
 warpsim_status ws_sm_run(struct ws_sm *sm, uint64_t limit);
 /* Instructions issued or skipped so far. */

@@ -5,7 +5,6 @@
 #include "sim/walk.h"
 
 #include <math.h>
-#include <string.h>
 
 enum {
     AXES = 3,
