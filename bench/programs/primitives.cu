@@ -1,13 +1,18 @@
 // Thrust's and CUB's primitives, and launches on streams and threads: primitives JOB.
+#include <algorithm>
 #include <cstdio>
 #include <cub/cub.cuh>
 #include <string>
 #include <thread>
+#include <thrust/adjacent_difference.h>
 #include <thrust/copy.h>
+#include <thrust/count.h>
 #include <thrust/device_vector.h>
+#include <thrust/extrema.h>
 #include <thrust/inner_product.h>
 #include <thrust/partition.h>
 #include <thrust/reduce.h>
+#include <thrust/remove.h>
 #include <thrust/scan.h>
 #include <thrust/sort.h>
 #include <thrust/tabulate.h>
@@ -28,6 +33,14 @@ struct is_odd {
 
 struct in_runs {
     __device__ unsigned operator()(unsigned x) const { return x / 37; }
+};
+
+struct larger {
+    __device__ unsigned operator()(unsigned a, unsigned b) const { return max(a, b); }
+};
+
+struct by_low_half {
+    __device__ bool operator()(unsigned a, unsigned b) const { return a << 16 < b << 16; }
 };
 
 __global__ void smooth(float *out, const float *in, int n)
@@ -80,8 +93,10 @@ static void smooth_on_own_stream(bool as_graph)
     cudaStreamSynchronize(stream);
 }
 
-// Nothing may be fitted to these.
-static bool run_fresh(const std::string &job)
+static const char *const on_two_arrays[] = {"dot", "exclusive-scan", "sort-pairs", "partition",
+                                            "unique"};
+
+static void run_on_two_arrays(const std::string &job)
 {
     auto data = keys(job == "sort-pairs" ? 200000 : 9000000), other = data;
 
@@ -93,9 +108,36 @@ static bool run_fresh(const std::string &job)
         thrust::sort_by_key(data.begin(), data.end(), other.begin());
     } else if (job == "partition") {
         thrust::partition(data.begin(), data.end(), is_odd());
-    } else if (job == "unique") {
+    } else {
         thrust::tabulate(data.begin(), data.end(), in_runs());
         thrust::unique_copy(data.begin(), data.end(), other.begin());
+    }
+}
+
+// Nothing may be fitted to these.
+static bool run_fresh(const std::string &job)
+{
+    bool sorts = job == "sort-descending" || job == "merge-sort";
+    auto data = keys(sorts ? 700000 : 13000000), other = data;
+
+    if (job == "count") {
+        printf("%ld\n", (long)thrust::count_if(data.begin(), data.end(), is_odd()));
+    } else if (job == "largest") {
+        printf("%ld\n", (long)(thrust::max_element(data.begin(), data.end()) - data.begin()));
+    } else if (job == "running-maximum") {
+        thrust::inclusive_scan(data.begin(), data.end(), other.begin(), larger());
+    } else if (job == "differences") {
+        thrust::adjacent_difference(data.begin(), data.end(), other.begin());
+    } else if (job == "remove") {
+        thrust::remove_copy_if(data.begin(), data.end(), other.begin(), is_odd());
+    } else if (job == "sum-runs") {
+        auto runs = data, sums = data;
+        thrust::tabulate(runs.begin(), runs.end(), in_runs());
+        thrust::reduce_by_key(runs.begin(), runs.end(), data.begin(), other.begin(), sums.begin());
+    } else if (job == "sort-descending") {
+        thrust::sort(data.begin(), data.end(), thrust::greater<unsigned>());
+    } else if (job == "merge-sort") {
+        thrust::sort(data.begin(), data.end(), by_low_half());
     } else {
         return false;
     }
@@ -126,10 +168,10 @@ int main(int argc, char **argv)
         std::thread other(smooth_on_own_stream, false);
         smooth_on_own_stream(false);
         other.join();
+    } else if (std::count(std::begin(on_two_arrays), std::end(on_two_arrays), job)) {
+        run_on_two_arrays(job);
     } else if (!run_fresh(job)) {
-        fputs("want reduce, scan, sort, select, histogram, graph, threads, dot, exclusive-scan, "
-              "sort-pairs, partition or unique\n",
-              stderr);
+        fputs("want a job that primitives.cu names\n", stderr);
         return 2;
     }
     return cudaDeviceSynchronize() != cudaSuccess;

@@ -52,7 +52,9 @@ def summarise(name: str, jobs: list[Job]) -> None:
     launches = [launch for job in answered for launch in job.launches]
     count = sum(one["count"] for one in launches)
     held = sum(
-        one["count"] for one in launches if one["range_us"][0] <= one["measured_us"] <= one["range_us"][1]
+        one["count"]
+        for one in launches
+        if one["range_us"][0] <= one["measured_us"] <= one["range_us"][1]
     )
     print(
         f"{name}: {len(jobs)} jobs, {count} launches, "

@@ -35,6 +35,23 @@ def stencil(u: Any) -> Any:
     return 0.25 * (u[:-2, 1:-1] + u[2:, 1:-1] + u[1:-1, :-2] + u[1:-1, 2:])
 
 
+def swiglu(x: Any) -> Any:
+    gate, value = x.chunk(2, -1)
+    return F.silu(gate) * value
+
+
+def huber(x: Any, y: Any) -> Any:
+    gap = (x - y).abs()
+    return torch.where(gap < 1, 0.5 * gap * gap, gap - 0.5).mean()
+
+
+def momentum(count: int, size: int) -> Job:
+    weights = [real(size, grad=True) for _ in range(count)]
+    for weight in weights:
+        weight.grad = real(size)
+    return torch.optim.SGD(weights, lr=0.01, momentum=0.9, foreach=True).step
+
+
 # The model's faults were looked for in these.
 STUDIED: JobSet = {
     "add": lambda: job(torch.add, real(32 * M), real(32 * M)),
@@ -72,7 +89,9 @@ STUDIED: JobSet = {
         lambda x: x.contiguous(memory_format=torch.channels_last), real(32, 96, 56, 56, dtype=f16)
     ),
     "pad-flip": lambda: job(lambda x: F.pad(x, (3, 3, 1, 1)).flip(1).triu(), real(3000, 3000)),
-    "average-pool": lambda: both_ways(lambda x: F.avg_pool2d(x, 2), real(32, 64, 64, 64, grad=True)),
+    "average-pool": lambda: both_ways(
+        lambda x: F.avg_pool2d(x, 2), real(32, 64, 64, 64, grad=True)
+    ),
     "masked": lambda: job(lambda x, m: (x.masked_fill(m, 0), x[m]), real(2 * M), real(2 * M) > 0),
     "histogram": lambda: job(torch.bincount, whole(1000, M // 4)),
     "power": lambda: job(lambda x: x.abs().pow(1.7).erf().sin(), real(6 * M)),
@@ -80,10 +99,6 @@ STUDIED: JobSet = {
         torch.compile(rms_norm), real(8192, 4096, dtype=bf16), real(4096, dtype=bf16)
     ),
     "compiled-softmax": lambda: job(torch.compile(lambda x: (x / 8).softmax(-1)), real(16384, 512)),
-}
-
-# Nothing may be fitted to these.
-FRESH: JobSet = {
     "addcmul": lambda: job(torch.addcmul, real(12 * M), real(12 * M), real(12 * M)),
     "silu-gate": lambda: job(
         lambda a, b: F.silu(a) * b, real(2048, 11008, dtype=bf16), real(2048, 11008, dtype=bf16)
@@ -131,5 +146,56 @@ FRESH: JobSet = {
         torch.compile(lambda x, r: F.layer_norm(x + r, (1024,))),
         real(16384, 1024),
         real(16384, 1024),
+    ),
+}
+
+# Nothing may be fitted to these.
+FRESH: JobSet = {
+    "lerp": lambda: job(torch.lerp, real(20 * M, dtype=f16), real(20 * M, dtype=f16), 0.3),
+    "clamp-round": lambda: job(lambda x: (x / 0.02).round().clamp(-128, 127).char(), real(5 * M)),
+    "hypot-angle": lambda: job(lambda x, y: (x.hypot(y), x.atan2(y)), real(9 * M), real(9 * M)),
+    "bias-relu": lambda: job(
+        lambda x, b: (x + b).relu(), real(64, 128, 28, 28, dtype=bf16), real(128, 1, 1, dtype=bf16)
+    ),
+    "swiglu": lambda: job(swiglu, real(3000, 8192, dtype=bf16)),
+    "roll-repeat": lambda: job(lambda x: x.roll(5, 1).repeat(2, 1), real(2500, 2000)),
+    "momentum": lambda: momentum(30, 600000),
+    "huber": lambda: job(huber, real(7 * M), real(7 * M)),
+    "log-sum-exp": lambda: job(torch.logsumexp, real(2048, 12000), 1),
+    "channel-mean": lambda: job(torch.mean, real(48, 192, 40, 40), (0, 2, 3)),
+    "column-std": lambda: job(torch.std, real(12000, 1536), 0),
+    "extremes": lambda: job(lambda x: (x.aminmax(), (x > 4).any()), real(28 * M)),
+    "row-norm": lambda: job(F.normalize, real(50000, 384)),
+    "middle-sum": lambda: job(torch.sum, real(256, 48, 2048, dtype=f16), 1),
+    "wide-layer-norm": lambda: both_ways(
+        lambda x, w: F.layer_norm(x, (2560,), w),
+        real(6000, 2560, dtype=bf16, grad=True),
+        real(2560, dtype=bf16, grad=True),
+    ),
+    "short-softmax": lambda: job(torch.softmax, real(24, 12, 384, 384, dtype=f16), -1),
+    "instance-norm": lambda: job(
+        lambda x: torch.native_batch_norm(x, None, None, None, None, True, 0.1, 1e-5),
+        real(1, 1024, 120, 120),
+    ),
+    "embedding-bag": lambda: job(F.embedding_bag, whole(200000, 4096, 20), real(200000, 128)),
+    "index-copy": lambda: job(
+        torch.index_copy,
+        real(30000, 768),
+        0,
+        torch.randperm(30000, device="cuda")[:9000],
+        real(9000, 768),
+    ),
+    "index-columns": lambda: job(lambda x, i: x[:, i], real(3000, 6000), whole(6000, 1500)),
+    "one-hot": lambda: job(F.one_hot, whole(1000, 12000), 1000),
+    "bucketize": lambda: job(torch.bucketize, real(M), torch.linspace(-3, 3, 500, device="cuda")),
+    "long-cumsum": lambda: job(torch.cumsum, whole(100, 6 * M), 0),
+    "sort-halves": lambda: job(torch.sort, real(900000, dtype=f16)),
+    "sort-rows": lambda: job(torch.sort, real(300, 2000)),
+    "top-rows": lambda: job(torch.topk, real(1000, 800), 5),
+    "compiled-swiglu": lambda: job(torch.compile(swiglu), real(6000, 8192, dtype=bf16)),
+    "compiled-huber": lambda: job(torch.compile(huber), real(18 * M), real(18 * M)),
+    "compiled-rotary": lambda: job(torch.compile(rotary), real(4, 32, 2048, 96), real(2048, 48)),
+    "compiled-log-softmax": lambda: job(
+        torch.compile(lambda x: x.log_softmax(-1)), real(3000, 9000, dtype=bf16)
     ),
 }
