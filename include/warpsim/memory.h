@@ -41,10 +41,13 @@ void warpsim_kernel_params_read(const warpsim_kernel *kernel, unsigned char *rea
 /* 1 if values that it loads from global memory may decide a branch or an address. With 0, it needs
  * no contents: at most a division or a root takes its slow path for unusual ones. */
 int warpsim_kernel_is_steered(const warpsim_kernel *kernel);
+/* 1 if it is steered, or if such a slow path may depend on what it loads. */
+int warpsim_kernel_heeds_contents(const warpsim_kernel *kernel);
 
 typedef struct {
     uint64_t address, bytes; /* within one allocation, variable or buffer */
     int only_branches;       /* 1: its contents decide no address and no loop's length */
+    int only_checks;         /* 1: they decide only whether a division or a root goes slowly */
 } warpsim_extent;
 
 /* Find the memory whose contents steer the launch, without timing it. The result has extents and

@@ -163,6 +163,8 @@ static uint64_t classify_exits(const struct ws_loop_body *body, struct ws_loop *
         all.flags & WS_TREND_REMOTE && !works &&
         (!counted ||
          all.flags & (WS_TREND_WALKS | WS_TREND_ROUGH)); /* a clock is only its time limit */
+    loop->looks_back =
+        loop->awaits_blocks && all.flags & WS_TREND_WALKS && loop->way_out != WS_NONE;
     return all.watches;
 }
 

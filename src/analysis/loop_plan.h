@@ -48,6 +48,7 @@ struct ws_loop {
     bool records;          /* they decide at least one */
     bool polls;            /* only another thread's store can end it */
     bool awaits_blocks;    /* only another block's store can */
+    bool looks_back;       /* and it tries one block after another */
     bool may_end_unseen;   /* an exit also depends on memory that others may write */
     bool patterned;        /* a branch in it follows some pattern of its counters, like i % 4 */
     bool inner_trips_vary; /* with its counters */

@@ -43,6 +43,7 @@ static struct ws_site describe_site(struct ws_program *program, const struct ws_
         program->past_block_branches = WS_MAX(program->past_block_branches, pc + 1);
     program->gathers |= origin.loaded;
     program->has_mbarriers |= role == WS_ROLE_MBARRIER;
+    program->looks_back |= loop && loop->looks_back;
     return (struct ws_site){.loop = loop,
                             .steers = node->steers,
                             .function = (uint16_t)block->function,

@@ -40,6 +40,7 @@ struct ws_program {
     uint16_t slot_count;
     uint8_t spaces_kept; /* WS_IN_ flags: where the slice loads or stores values */
     bool recursive, has_mbarriers;
+    bool looks_back;                          /* one of its loops does */
     bool keeps_global_stores;                 /* what it stores there may steer it later */
     bool branches_on_data, branches_by_block; /* what decides its branches, range checks apart */
     uint32_t past_block_branches;             /* no branch from this pc on goes by the block */

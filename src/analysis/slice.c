@@ -17,7 +17,7 @@ static uint64_t parameter_bit(const struct ws_kernel *kernel, const struct ws_op
     for (uint32_t i = 0; i < kernel->info.param_count; i++)
         if (offset == kernel->info.params[i].offset && kernel->info.params[i].bytes < POINTER_BYTES)
             return 0;
-    return UINT64_C(1) << WS_MIN(offset / POINTER_BYTES, 62);
+    return UINT64_C(1) << offset / POINTER_BYTES % 63;
 }
 
 static bool names_thread(const struct ws_operand *special)
@@ -245,13 +245,21 @@ static bool may_share_buffer(const struct ws_slice *slice, uint32_t load, uint32
     return !read || !written || read & written;
 }
 
-/* A word that all threads read is a flag or a count, which no matrix tile holds. */
+static bool moves_a_byte(const struct ws_insn *insn)
+{
+    return ws_has_modifier(insn, WS_MOD_U8) || ws_has_modifier(insn, WS_MOD_S8);
+}
+
+/* A word that all threads read is a flag or a count, which no matrix tile holds. If it is one byte,
+ * no array of wider elements does. */
 static bool may_share_array(const struct ws_slice *slice, uint32_t load, uint32_t store)
 {
-    unsigned writer = slice->graph.flow->kernel->insns[store].opcode;
+    const struct ws_insn *insns = slice->graph.flow->kernel->insns, *writer = &insns[store];
+    bool is_tile = writer->opcode == WS_OP_UTMALDG || writer->opcode == WS_OP_STSM;
+    bool is_wider = writer->opcode == WS_OP_STS && moves_a_byte(&insns[load]) &&
+                    !moves_a_byte(writer) && ws_address_origin(slice, store).varies;
 
-    return (writer != WS_OP_UTMALDG && writer != WS_OP_STSM) ||
-           ws_address_origin(slice, load).varies;
+    return !(is_tile || is_wider) || ws_address_origin(slice, load).varies;
 }
 
 bool ws_may_alias(const struct ws_slice *slice, uint32_t load, uint32_t store)

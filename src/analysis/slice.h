@@ -11,7 +11,7 @@ enum { WS_PICKS_REGION = 1, WS_PICKS_THREAD = 2 };
 
 /* What a node's value is made of. */
 struct ws_origin {
-    uint64_t pointers; /* a bit for each 8 bytes of parameters that may be its base address */
+    uint64_t pointers; /* a bit, modulo 63, for each 8 bytes of parameters that may be its base */
     bool loaded;
     uint8_t
         varies; /* a bit for each axis of the grid along which it does, and WS_VARIES_OTHERWISE */

@@ -2,17 +2,30 @@
 #include "analysis/reach.h"
 #include "isa/lanes/lanes.h"
 
+/* One lane does an atomic operation for the warp, and a shuffle hands out its result. What the
+ * other lanes had left in that register is not read. */
+static uint32_t find_source(struct ws_graph *graph, uint32_t pc, unsigned reg, enum ws_use use)
+{
+    const struct ws_flow *flow = graph->flow;
+    const struct ws_insn *insn = &flow->kernel->insns[pc];
+    uint32_t source = ws_graph_reaching(graph, reg, pc, use != WS_USE_GUARD);
+
+    if (source && insn->opcode == WS_OP_SHFL && ws_has_modifier(insn, WS_MOD_IDX) &&
+        graph->nodes[source].kind == WS_NODE_MERGE &&
+        flow->roles[graph->nodes[source].pc] == WS_ROLE_ATOMIC)
+        return ws_graph_insn_node(graph, graph->nodes[source].pc);
+    return source;
+}
+
 static void add_use(struct ws_graph *graph, uint32_t node, int reg, enum ws_use use,
                     unsigned sources)
 {
-    uint32_t pc = graph->nodes[node].pc;
-
     if (reg < 0)
         return;
 
     ws_graph_add_edge(
         graph, node,
-        (struct ws_edge){.from = ws_graph_reaching(graph, (unsigned)reg, pc, use != WS_USE_GUARD),
+        (struct ws_edge){.from = find_source(graph, graph->nodes[node].pc, (unsigned)reg, use),
                          .reg = (uint16_t)reg,
                          .use = (uint8_t)use,
                          .sources = (uint8_t)sources});

@@ -48,9 +48,14 @@ void warpsim_kernel_params_read(const warpsim_kernel *kernel, unsigned char *rea
         ws_find_params_read(&kernel->code, read, size);
 }
 
+int warpsim_kernel_heeds_contents(const warpsim_kernel *kernel)
+{
+    return kernel ? ws_is_steered(kernel->program, true) : 0;
+}
+
 int warpsim_kernel_is_steered(const warpsim_kernel *kernel)
 {
-    return kernel ? ws_is_steered(kernel->program) : 0;
+    return kernel ? ws_is_steered(kernel->program, false) : 0;
 }
 
 warpsim_status warpsim_find_steering(const warpsim_arch *arch, const warpsim_kernel *kernel,

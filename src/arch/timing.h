@@ -15,6 +15,7 @@
     X(issue, refetch_cycles, 0, 8, "a taken branch also holds up its scheduler for this long") \
     X(issue, diverge_cycles, 0, 500, "added when a warp splits or switches to its other lanes") \
     X(issue, converge_cycles, 0, 100, "added where a warp's lanes may have to join again") \
+    X(issue, yield_cycles, 0, 100, "added where a loop offers the warp's other lanes a turn") \
     X(issue, indirect_cycles, 0, 100, "added by a return, or a jump to an address in a register") \
     X(issue, match_key_cycles, 0, 100, "latency added by each further key of a match") \
     X(issue, wake_cycles, 0, 1000, "from the end of a sleep to the warp's next instruction") \

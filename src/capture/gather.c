@@ -127,7 +127,7 @@ bool ws_needs_memory(const warpsim_kernel *kernel)
     for (size_t i = 0; (variable = warpsim_kernel_variable(kernel, i)); i++)
         if (matters(kernel, variable))
             return true;
-    return warpsim_kernel_is_steered(kernel);
+    return warpsim_kernel_heeds_contents(kernel);
 }
 
 static warpsim_status add_variable(struct ws_gatherer *gatherer, const warpsim_variable *variable,
@@ -240,23 +240,40 @@ bool ws_looks_like_indices(const void *bytes, size_t size)
     return 20 * small >= 9 * counted; /* half of a pointer is small */
 }
 
+static bool has_many_zeros(const void *bytes, size_t size)
+{
+    enum { RARE = 1024 }; /* one word in so many holds up few warps */
+    size_t zeros = 0;
+    uint32_t word;
+
+    for (size_t at = 0; at + sizeof word <= size; at += sizeof word) {
+        memcpy(&word, (const char *)bytes + at, sizeof word);
+        zeros += word == 0;
+    }
+    return zeros * RARE * sizeof word > size;
+}
+
 /* A sample serves for reals and hashes, where it is their spread that steers. An index that
- * repeated would shrink the footprint, so indices are kept whole for far longer. */
+ * repeated would shrink the footprint, so indices are kept whole for far longer. What only range
+ * checks see is guessed to be ordinary numbers, and needs saving only if it is not. */
 static warpsim_status add_stretch(struct ws_gatherer *gatherer, uint64_t address, uint64_t bytes,
-                                  bool only_branches, warpsim_error *err)
+                                  const warpsim_extent *extent, warpsim_error *err)
 {
     struct ws_saved_run run = {.address = address,
                                .bytes =
-                                   WS_MIN(bytes, (uint64_t)WS_MOST_SAMPLE_REPEATS * SAMPLE_BYTES)};
+                                   WS_MIN(bytes, (uint64_t)WS_MOST_SAMPLE_REPEATS * SAMPLE_BYTES),
+                               .samples = bytes > ALWAYS_WHOLE_BYTES ? SAMPLES : 0};
 
-    if (bytes <= ALWAYS_WHOLE_BYTES)
-        return ws_gather_run(gatherer, run, err);
-    run.samples = SAMPLES;
     WS_TRY(read_run(gatherer, &run, err));
+    if (extent->only_checks && run.contents.at &&
+        !has_many_zeros(run.contents.at, run.contents.size))
+        return WARPSIM_OK;
+    if (!run.samples || extent->only_checks)
+        return keep_run(gatherer, &run, err);
 
     bool indices = run.contents.at && ws_looks_like_indices(run.contents.at, run.contents.size);
     uint64_t *budget = indices ? &gatherer->budget.indices : &gatherer->budget.values;
-    if (bytes > WS_MIN(*budget, WS_MAX_DATA_BYTES) || (only_branches && !indices))
+    if (bytes > WS_MIN(*budget, WS_MAX_DATA_BYTES) || (extent->only_branches && !indices))
         return keep_run(gatherer, &run, err);
     *budget -= bytes;
     run.samples = 0;
@@ -276,8 +293,7 @@ static warpsim_status add_extent(struct ws_gatherer *gatherer, const warpsim_ext
         if (index < list->count)
             next = ((const struct ws_saved_run *)list->items)[index];
         if (next.address > at)
-            WS_TRY(add_stretch(gatherer, at, WS_MIN(next.address, end) - at, extent->only_branches,
-                               err));
+            WS_TRY(add_stretch(gatherer, at, WS_MIN(next.address, end) - at, extent, err));
         at = next.address + next.bytes;
     }
     return WARPSIM_OK;
@@ -305,7 +321,8 @@ warpsim_status ws_gather_steering(struct ws_gatherer *gatherer, warpsim_error *e
 {
     size_t before = SIZE_MAX;
 
-    if (!gatherer->kernel || !gatherer->memory.read || !warpsim_kernel_is_steered(gatherer->kernel))
+    if (!gatherer->kernel || !gatherer->memory.read ||
+        !warpsim_kernel_heeds_contents(gatherer->kernel))
         return WARPSIM_OK;
     for (int round = 0; round < MOST_ROUNDS && before != gatherer->leads; round++) {
         before = gatherer->leads;

@@ -5,11 +5,27 @@
 /* Effort is counted in visits to a pattern. A reference and a scout's step cost so many. */
 static const double MOST_EFFORT = 6e6, REFERENCE_EFFORT = 16, STEP_EFFORT = 3;
 static const double OWN_PATTERN = 0.03; /* a class with this share of the work has one */
+static const double FULLER = 1.25;      /* times the lines: more than alignment explains */
 
 static double class_work(const struct ws_survey *survey, unsigned block_class)
 {
     return survey->classes[block_class].tally.of[WS_WARP_INSTRUCTIONS] *
            survey->census.totals[block_class].work;
+}
+
+/* A block at an edge may run the same instructions with fewer lanes, and so stands badly for the
+ * others of its class. */
+static unsigned fullest_record(const struct ws_survey *survey, unsigned first)
+{
+    const struct ws_record *records = survey->records;
+    unsigned fullest = first;
+
+    for (unsigned i = first + 1; i < survey->record_count; i++)
+        if (records[i].block_class == records[first].block_class &&
+            (double)records[i].lines > FULLER * (double)records[fullest].lines &&
+            fabs(log(records[i].instructions / records[first].instructions)) < WS_SAME_WORK)
+            fullest = i;
+    return fullest;
 }
 
 /* Small classes borrow the pattern whose block is nearest in size. */
@@ -26,8 +42,8 @@ static bool make_patterns(struct ws_reference_plan *plan, double cache_lines)
         if (plan->patterns[block_class] ||
             (i > 0 && !idle && class_work(survey, block_class) < OWN_PATTERN * all))
             continue;
-        plan->patterns[block_class] = plan->distinct[plan->pattern_count++] =
-            ws_pattern_new(plan->job, survey, plan->placement, i, cache_lines);
+        plan->patterns[block_class] = plan->distinct[plan->pattern_count++] = ws_pattern_new(
+            plan->job, survey, plan->placement, fullest_record(survey, i), cache_lines);
         if (!plan->patterns[block_class])
             return false;
     }

@@ -7,12 +7,12 @@
 
 enum { DEFAULT_BUDGET = 400000 };
 
-bool ws_is_steered(const struct ws_program *program)
+bool ws_is_steered(const struct ws_program *program, bool by_checks)
 {
     for (uint32_t pc = 0; pc < program->kernel->insn_count; pc++) {
         const struct ws_site *site = &program->sites[pc];
 
-        if (site->computes && !site->for_checks && ws_role_accesses(site->role) &&
+        if (site->computes && (by_checks || !site->for_checks) && ws_role_accesses(site->role) &&
             (site->role == WS_ROLE_BULK ||
              ws_spaces_read(&program->kernel->insns[pc], site->role) & WS_IN_GLOBAL))
             return true;
@@ -47,10 +47,13 @@ static size_t merge(warpsim_extent *items, size_t count)
     for (size_t i = 0; i < count; i++) {
         warpsim_extent *last = kept ? &items[kept - 1] : NULL;
 
-        if (last && items[i].address <= last->address + last->bytes)
-            last->bytes = WS_MAX(last->bytes, items[i].address + items[i].bytes - last->address);
-        else
+        if (!last || items[i].address > last->address + last->bytes) {
             items[kept++] = items[i];
+            continue;
+        }
+        last->bytes = WS_MAX(last->bytes, items[i].address + items[i].bytes - last->address);
+        last->only_branches &= items[i].only_branches;
+        last->only_checks &= items[i].only_checks;
     }
     return kept;
 }
@@ -72,7 +75,8 @@ static void list_extents(const struct ws_run *run, const struct ws_visit *visit,
             bool moves = !site->common || site->role != WS_ROLE_ATOMIC;
 
             items[count] = widen(span, buffer, visit, moves);
-            items[count++].only_branches = only_branches;
+            items[count].only_branches = only_branches || site->for_checks;
+            items[count++].only_checks = site->for_checks;
         }
         out->count += merge(items, count);
     }
@@ -106,7 +110,7 @@ warpsim_status ws_find_steering(const struct ws_program *program, const warpsim_
 {
     struct ws_run *run;
 
-    if (!ws_is_steered(program))
+    if (!ws_is_steered(program, true))
         return WARPSIM_OK;
     WS_TRY(ws_run_new(program, arch, launch, &run, err));
 

@@ -10,7 +10,8 @@ struct ws_extents {
     size_t count;
 };
 
-bool ws_is_steered(const struct ws_program *program);
+/* `by_checks`: the range checks of divisions and roots count too. */
+bool ws_is_steered(const struct ws_program *program, bool by_checks);
 void ws_find_params_read(const struct ws_kernel *kernel, unsigned char *read, size_t size);
 /* The extents go in `arena`. */
 warpsim_status ws_find_steering(const struct ws_program *program, const warpsim_arch *arch,

@@ -67,11 +67,11 @@ START_TEST(a_queue_whose_counter_is_not_given_is_drawn_from_its_start)
 }
 END_TEST
 
-/* Counted by hand: two looks at the block before, and one at each of the others. */
+/* Counted by hand: one look at each block that it passes. */
 static const struct {
     uint64_t blocks;
     uint64_t looks;
-} look_backs[] = {{50, 1 + 10}, {128, 1 + 16}, {13200, 1 + 1 + 4 /* 132 at once */}};
+} look_backs[] = {{50, 11}, {128, 17}, {13200, 1 + 8 /* 132 at once */}};
 
 START_TEST(a_look_back_goes_further_among_more_blocks)
 {

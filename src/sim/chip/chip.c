@@ -2,6 +2,7 @@
 
 #include "sim/chip/exact.h"
 #include "sim/chip/last_block.h"
+#include "sim/chip/parameter_misses.h"
 #include "sim/chip/uneven.h"
 #include "sim/chip/waves.h"
 #include "sim/device.h"
@@ -58,6 +59,16 @@ static double least_cycles(const struct ws_job *job, const struct ws_survey *sur
     return job->what_if & WARPSIM_IF_COALESCED ? 0 : least;
 }
 
+static warpsim_status run_busiest_sm(struct ws_chip_task *task)
+{
+    struct ws_chip_run *out = task->out;
+
+    WS_TRY(runs_in_waves(task->job, task->survey) ? ws_run_waves(task) : ws_run_uneven(task));
+    out->cycles =
+        fmax(out->cycles, least_cycles(task->job, task->survey, task->shared.traffic, out));
+    return ws_add_last_block(task);
+}
+
 warpsim_status ws_run_chip(const struct ws_job *job, const struct ws_survey *survey,
                            const struct ws_traffic *traffic, enum ws_detail detail,
                            struct ws_chip_run *out)
@@ -82,9 +93,7 @@ warpsim_status ws_run_chip(const struct ws_job *job, const struct ws_survey *sur
     if (!task.shared.sites || !task.shared.step)
         return ws_no_memory(job->err);
     ws_run_reset(job->run);
-    if (job->exact)
-        return ws_run_every_sm(&task);
-    WS_TRY(runs_in_waves(job, survey) ? ws_run_waves(&task) : ws_run_uneven(&task));
-    out->cycles = fmax(out->cycles, least_cycles(job, survey, traffic, out));
-    return ws_add_last_block(&task);
+    WS_TRY(job->exact ? ws_run_every_sm(&task) : run_busiest_sm(&task));
+    out->cycles += ws_parameter_miss_cycles(job, survey);
+    return WARPSIM_OK;
 }

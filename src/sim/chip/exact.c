@@ -196,6 +196,7 @@ static warpsim_status run_launch(struct chip *chip, bool fits_easily)
         return ws_no_memory(job->err);
     for (unsigned i = 0; i < chip->l2.count; i++) {
         chip->l2.of[i].earlier = task->earlier;
+        chip->l2.of[i].layout = ws_launch_layout(job);
         chip->l2.of[i].holds_everything = warm && fits_easily;
     }
     if (warm && !fits_easily) {

@@ -3,10 +3,10 @@
 #include "base/hash.h"
 #include "sample/record.h"
 #include "sample/tally.h"
+#include "sim/memory/leavings.h"
 #include "sim/memory/stand_ins.h"
 
 #include <math.h>
-#include <stdlib.h>
 
 /* Only the sum of the bytes written is kept, and that roughly. So many a sector make it whole. */
 enum { COMPLETE_BYTES = 28 };
@@ -17,7 +17,9 @@ struct entry {
     uint16_t requester;
     uint8_t valid, dirty, last_asked;
     uint8_t written; /* bytes since it was last clean */
-    bool in_flight;
+    uint8_t depth;   /* at which earlier launches left it dirty, or WS_DEPTHS */
+    bool cleaned;    /* they left it dirty, and it went back before this launch came to it */
+    bool in_flight, ever_written;
 };
 
 struct ws_l2_set {
@@ -130,17 +132,34 @@ static void write_back(struct ws_l2 *l2, struct ws_l2_set *set, unsigned way,
         write_back_line(l2, other, (unsigned)other_way, result);
 }
 
-static bool was_resident(const struct ws_l2 *l2, uint64_t line)
+static struct ws_remains remains_of(const struct ws_l2 *l2, const struct ws_l2_access *access)
 {
-    return l2->holds_everything ||
-           (l2->earlier &&
-            ws_is_resident(l2->earlier, l2->timing, ws_real_line(l2->stand_ins, line), l2->density,
-                           (double)l2->insertions * l2->period));
+    if (!l2->earlier)
+        return (struct ws_remains){.held = l2->holds_everything, .copied = l2->holds_everything};
+    return ws_find_remains(l2->earlier, l2->timing, &l2->intake,
+                           ws_real_line(l2->stand_ins, access->line), l2->density,
+                           access->in_first_wave ? l2->layout : 0);
+}
+
+static struct entry take_in(struct ws_l2 *l2, const struct ws_l2_access *access, bool is_copy)
+{
+    struct ws_remains remains = remains_of(l2, access);
+    /* A read that finds a copy does not go on to the line's home, which also takes room. */
+    unsigned places = is_copy && remains.copied && !access->writes ? 2 : 1;
+
+    l2->insertions++;
+    l2->intake.lines[remains.held ? remains.depth : WS_DEPTHS] += (float)(places * l2->period);
+    return (struct entry){.line = access->line,
+                          .valid = (is_copy ? remains.copied : remains.held) ? 15 : 0,
+                          .depth =
+                              remains.was_dirty && !remains.cleaned ? remains.depth : WS_DEPTHS,
+                          .cleaned = remains.cleaned};
 }
 
 /* The line's way, which is made if it is absent. */
-static unsigned use_line(struct ws_l2 *l2, struct ws_l2_set *set, struct place place, uint64_t line,
-                         bool is_copy, struct ws_l2_result *result)
+static unsigned use_line(struct ws_l2 *l2, struct ws_l2_set *set, struct place place,
+                         const struct ws_l2_access *access, bool is_copy,
+                         struct ws_l2_result *result)
 {
     int way = find_way(set, place.tag);
 
@@ -150,10 +169,7 @@ static unsigned use_line(struct ws_l2 *l2, struct ws_l2_set *set, struct place p
             write_back(l2, set, (unsigned)way, result);
         l2->evictions += set->tags[way] != 0;
         set->tags[way] = place.tag;
-        set->entries[way] = (struct entry){
-            .line = line,
-            .valid = (is_copy ? l2->holds_everything : was_resident(l2, line)) ? 15 : 0};
-        l2->insertions++;
+        set->entries[way] = take_in(l2, access, is_copy);
     }
     set->stamps[way] = ++l2->clock;
     return (unsigned)way;
@@ -208,11 +224,11 @@ static void read_line(struct ws_l2 *l2, const struct ws_l2_access *access, struc
 {
     bool is_copy = access->partition != place.home;
     struct ws_l2_set *set = set_in(l2, access->partition, place);
-    struct entry *near = &set->entries[use_line(l2, set, place, access->line, is_copy, result)];
+    struct entry *near = &set->entries[use_line(l2, set, place, access, is_copy, result)];
 
     if (is_copy && access->sectors & ~near->valid) {
         set = set_in(l2, place.home, place);
-        struct entry *home = &set->entries[use_line(l2, set, place, access->line, false, result)];
+        struct entry *home = &set->entries[use_line(l2, set, place, access, false, result)];
 
         note_requester(l2, home, access, result);
         if (!(access->sectors & ~home->valid))
@@ -244,7 +260,7 @@ static void update_copies(struct ws_l2 *l2, const struct ws_l2_access *access, s
         if (partition == place.home)
             continue;
         if (partition == access->partition && !access->reads)
-            set->entries[use_line(l2, set, place, access->line, true, result)].valid |=
+            set->entries[use_line(l2, set, place, access, true, result)].valid |=
                 access->sectors & ~access->partial;
         else if ((way = find_way(set, place.tag)) >= 0)
             set->tags[way] = set->stamps[way] = 0;
@@ -255,12 +271,17 @@ static void write_line(struct ws_l2 *l2, const struct ws_l2_access *access, stru
                        struct ws_l2_result *result)
 {
     struct ws_l2_set *set = set_in(l2, place.home, place);
-    unsigned way = use_line(l2, set, place, access->line, false, result);
+    unsigned way = use_line(l2, set, place, access, false, result);
     struct entry *entry = &set->entries[way];
 
     if (access->reads) /* an atomic operation, which is done at the line's home */
         fetch(l2, entry, access, result);
     entry->last_asked = 0;
+    if (!entry->ever_written) {
+        l2->intake.written[entry->depth] += (float)l2->period;
+        l2->rewritten += entry->cleaned;
+        entry->ever_written = true;
+    }
     result->dirtied += (float)ws_count_sectors(access->sectors & ~entry->dirty);
     entry->dirty |= access->sectors;
     entry->written = (uint8_t)WS_MIN(entry->written + access->bytes, WS_LINE_BYTES);
@@ -308,12 +329,12 @@ void ws_l2_foresee(const struct ws_l2 *l2, const struct ws_l2_access *access,
     bool is_far = access->partition != place.home && !access->writes;
     const struct entry *entry = is_far ? find_entry(l2, access->partition, place) : NULL;
 
-    if (is_far && (entry ? !(access->sectors & ~entry->valid) : l2->holds_everything))
+    if (is_far && (entry ? !(access->sectors & ~entry->valid) : remains_of(l2, access).copied))
         is_far = false;
     else
         entry = find_entry(l2, place.home, place);
 
-    unsigned valid = entry ? entry->valid : was_resident(l2, access->line) ? 15 : 0;
+    unsigned valid = entry ? entry->valid : remains_of(l2, access).held ? 15 : 0;
     unsigned absent = ws_count_sectors(l2->fetched[access->sectors & ~valid] & ~valid);
     if (entry && !access->writes)
         note_requester(l2, entry, access, result);
@@ -333,78 +354,23 @@ void ws_l2_flush(struct ws_l2 *l2, struct ws_l2_result *result)
             write_back(l2, set, oldest_way(set, set->dirty), result);
 }
 
-struct held_line {
-    uint64_t line;
-    uint32_t stamp;
-    bool dirty;
-};
-
-static int by_line(const void *left, const void *right)
-{
-    const struct held_line *a = left, *b = right;
-
-    return (a->line > b->line) - (a->line < b->line);
-}
-
-static size_t count_extents(const struct held_line *lines, size_t count, uint64_t gap)
-{
-    size_t extents = count > 0;
-
-    for (size_t i = 1; i < count; i++)
-        extents += lines[i].line - lines[i - 1].line > gap;
-    return extents;
-}
-
-/* Returns the mean of the lines' stamps. */
-static double describe(const struct ws_l2 *l2, const struct held_line *lines, size_t count,
-                       struct ws_extent *extent)
-{
-    double distinct = 0, dirty = 0, stamp = 0;
-
-    for (size_t i = 0; i < count; i++) {
-        distinct += i == 0 || lines[i].line != lines[i - 1].line;
-        dirty += lines[i].dirty;
-        stamp += lines[i].stamp / (double)count;
-    }
-    extent->first = lines[0].line - WS_MIN(lines[0].line, l2->period - 1);
-    extent->end = lines[count - 1].line + l2->period;
-    extent->density = (float)fmin(distinct * l2->period / (double)(extent->end - extent->first), 1);
-    extent->copies = (float)((double)count / distinct);
-    extent->dirty = (float)(dirty / distinct);
-    return stamp;
-}
-
 size_t ws_l2_contents(const struct ws_l2 *l2, struct ws_arena *arena, struct ws_extent *extents)
 {
-    size_t sets = (size_t)l2->partitions * l2->sets, count = 0, found = 0;
-    struct held_line *lines = WS_NEW(arena, struct held_line, sets * l2->ways);
-    double stamps[WS_LAUNCH_EXTENTS];
-    uint64_t gap = (uint64_t)l2->period * WS_ROW_LINES;
+    size_t sets = (size_t)l2->partitions * l2->sets, count = 0;
+    struct ws_held_line *lines = WS_NEW(arena, struct ws_held_line, sets * l2->ways);
 
     if (!lines)
         return SIZE_MAX;
-    for (const struct ws_l2_set *set = l2->table; set < l2->table + sets; set++)
+    for (size_t i = 0; i < sets; i++) {
+        const struct ws_l2_set *set = &l2->table[i];
+
         for (unsigned way = 0; way < l2->ways; way++)
             if (set->tags[way])
-                lines[count++] =
-                    (struct held_line){ws_real_line(l2->stand_ins, set->entries[way].line),
-                                       set->stamps[way], set->dirty >> way & 1};
-    qsort(lines, count, sizeof *lines, by_line);
-    while (count_extents(lines, count, gap) > WS_LAUNCH_EXTENTS)
-        gap *= 2;
-    for (size_t first = 0, end = 1; first < count; first = end++, found++) {
-        struct ws_extent extent;
-        size_t at = found;
-
-        while (end < count && lines[end].line - lines[end - 1].line <= gap)
-            end++;
-        double stamp = describe(l2, &lines[first], end - first, &extent);
-        for (; at > 0 && stamps[at - 1] < stamp; at--) {
-            stamps[at] = stamps[at - 1];
-            extents[at] = extents[at - 1];
-        }
-        stamps[at] = stamp;
-        extents[at] = extent;
+                lines[count++] = (struct ws_held_line){
+                    .line = ws_real_line(l2->stand_ins, set->entries[way].line),
+                    .stamp = set->stamps[way],
+                    .dirty = set->dirty >> way & 1,
+                    .is_copy = i / l2->sets != place_of(l2, set->entries[way].line).home};
     }
-    return found;
+    return ws_describe_leavings(lines, count, l2->period, extents);
 }

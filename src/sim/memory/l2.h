@@ -23,6 +23,9 @@ struct ws_l2 {
     /* What was there before the first access: everything, or what `earlier` says, or nothing. */
     bool holds_everything;
     const struct ws_residency *earlier;
+    struct ws_intake intake;
+    uint32_t layout;  /* of this launch */
+    double rewritten; /* lines of earlier launches that went back, and are dirty again */
     const struct ws_stand_ins *stand_ins;
     double density; /* of the lines that the present access's array uses */
     uint64_t insertions, evictions;
@@ -32,7 +35,8 @@ struct ws_l2_access {
     uint64_t line;
     uint8_t sectors, partial, bytes;
     bool reads, writes, in_bulk;
-    uint8_t partition; /* of the SM */
+    bool in_first_wave; /* whose blocks run on the same SMs in each launch */
+    uint8_t partition;  /* of the SM */
     uint16_t requester;
     uint32_t now, fill_cycles; /* a miss's data is there after that many */
 };

@@ -7,6 +7,7 @@ static const double MISS_RUN_SECTORS = 256;
 static const double MOST_MERGED = 0.9;
 /* Local memory has the same addresses on every SM, but not the same lines. */
 enum { LOCAL_LINE_BITS = 25 };
+enum { ROW_SECTORS = WS_ROW_BYTES / WS_SECTOR_BYTES };
 
 static struct ws_fate ask_tags(struct ws_lookup *lookup, const struct ws_request *request,
                                double now, double fill_cycles)
@@ -17,6 +18,7 @@ static struct ws_fate ask_tags(struct ws_lookup *lookup, const struct ws_request
         .reads = ws_kind_reads(access->kind),
         .writes = ws_kind_writes(access->kind),
         .in_bulk = access->kind == WS_ACCESS_BULK_LOAD || access->kind == WS_ACCESS_COPY,
+        .in_first_wave = lookup->traffic->is_one_wave,
         .partition = (uint8_t)(lookup->sm / 2 % lookup->queues->slices->of->partitions),
         .requester = (uint16_t)lookup->sm,
         .now = (uint32_t)(uint64_t)now,
@@ -58,9 +60,11 @@ static void miss_at_rate(struct ws_lookup *lookup, const struct ws_request *requ
     if (!*missing)
         return;
 
-    /* Neighbouring lines are absent together, and paid for ahead. What L1 spared other requests
-     * piles up, and is paid by those that do come. */
-    double sectors = stream->scattered ? WS_MIN(*owed, request->sectors) : request->sectors;
+    /* Neighbouring lines are absent together, and paid for ahead, but a crowded L2 loses single
+     * rows. What L1 spared other requests piles up, and is paid by those that do come. */
+    bool by_rows = !stream->misses_in_runs && !lookup->traffic->fits_easily;
+    double together = stream->scattered ? 0 : by_rows ? ROW_SECTORS : request->sectors;
+    double sectors = WS_MIN(WS_MAX(*owed, together), request->sectors);
     sectors = WS_MAX(sectors, WS_MIN(*owed - MISS_RUN_SECTORS, 4 * sectors));
     *owed -= sectors;
     fate->missed_lines = (unsigned)WS_MAX(WS_MIN(sectors / per_line, request->lines), 1);

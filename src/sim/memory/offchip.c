@@ -132,6 +132,19 @@ static double ask_dram(struct ws_offchip *offchip, const struct ws_fate *fate, d
     return serve(&offchip->dram, now, fate->dram_cost * offchip->dram_cycles);
 }
 
+/* What limits writes is the path between the partitions, which all but a share of them take. Hits
+ * in another partition take it too. Returns their wait. */
+static double cross_partitions(struct ws_offchip *offchip, const struct ws_request *request,
+                               const struct ws_fate *fate, double now, struct ws_unit_use *use)
+{
+    double partitions = offchip->timing->l2_partitions;
+    double sectors = request->sectors * fate->far_share * (1 - fate->merged_share);
+    double work = sectors * offchip->l2_write_cycles * partitions / fmax(partitions - 1, 1);
+
+    use->cycles[WS_UNIT_L2_WRITES] += work;
+    return serve(&offchip->l2_writes, now, work);
+}
+
 /* From sending a read to its answer, without the way back into the SM. */
 static double read_latency(struct ws_offchip *offchip, const struct ws_request *request,
                            const struct ws_fate *fate, double now, struct ws_unit_use *use)
@@ -140,6 +153,8 @@ static double read_latency(struct ws_offchip *offchip, const struct ws_request *
     double l2_wait = ask_l2(offchip, read_work(offchip, request, fate), now, use);
     double dram_wait = ask_dram(offchip, fate, now, use);
 
+    if (!fate->missed_lines && fate->far_share > 0)
+        l2_wait = fmax(l2_wait, cross_partitions(offchip, request, fate, now, use));
     if (!fate->missed_lines)
         return offchip->l2.latency + WS_MAX(l2_wait, fate->wait) +
                (timing->l2_spread_ns * farthest_of(offchip, request->lines) +

@@ -19,24 +19,63 @@ static double common_lines(const struct ws_extent *a, const struct ws_extent *b)
     return first < end ? (double)(end - first) : 0;
 }
 
-bool ws_is_resident(const struct ws_residency *residency, const struct ws_timing *timing,
-                    uint64_t line, double density, double pushed)
+uint32_t ws_launch_layout(const struct ws_job *job)
 {
-    for (const struct ws_extent *extent = residency->extents;
-         extent < residency->extents + residency->count; extent++) {
-        if (line - extent->first >= extent->end - extent->first) {
-            pushed += held_lines(extent) * extent->copies;
-            continue;
-        }
-        /* Sets fill unevenly, so some lose their lines early and some late. */
-        double room = 1 + 2 * timing->l2_soft_edge * (ws_hash_unit(~line) - 0.5);
-        pushed += (double)(extent->end - line) * extent->density * extent->copies;
-        if (extent->tails)
-            pushed += (double)(extent->end - extent->first) * extent->copies - held_lines(extent);
-        return ws_hash_unit(line) * fmin(density, 1) < extent->density &&
-               pushed * WS_LINE_BYTES < room * timing->l2_bytes;
+    uint64_t shape = (uint64_t)job->occupancy.warps_per_block << 16 | job->occupancy.blocks_per_sm;
+
+    return (uint32_t)ws_hash(ws_hash(job->blocks) + shape) | 1;
+}
+
+static double passed_by(const float by_depth[WS_DEPTHS + 1], unsigned depth)
+{
+    double lines = by_depth[depth] / 2;
+
+    while (++depth <= WS_DEPTHS)
+        lines += by_depth[depth];
+    return lines;
+}
+
+/* What a launch wrote is near only to the SM that wrote it. */
+static bool has_near_copy(const struct ws_extent *extent, const struct ws_timing *timing,
+                          uint64_t line, uint32_t layout)
+{
+    if (layout && layout == extent->layout)
+        return extent->copies > 1;
+    return extent->dirty <= 0 &&
+           ws_hash_unit(line << 1) * (timing->l2_partitions - 1) < extent->copies - 1;
+}
+
+struct ws_remains ws_find_remains(const struct ws_residency *residency,
+                                  const struct ws_timing *timing, const struct ws_intake *intake,
+                                  uint64_t line, double density, uint32_t layout)
+{
+    const struct ws_extent *extent = residency->extents, *end = extent + residency->count;
+    double capacity = timing->l2_bytes / WS_LINE_BYTES, newer = 0, newer_dirty = 0;
+
+    for (; extent < end && line - extent->first >= extent->end - extent->first; extent++) {
+        newer += held_lines(extent) * extent->copies;
+        newer_dirty += held_lines(extent) * extent->dirty;
     }
-    return false;
+    if (extent == end || ws_hash_unit(line) * fmin(density, 1) >= extent->density)
+        return (struct ws_remains){.depth = WS_DEPTHS};
+
+    double above = (double)(extent->end - line) * extent->density;
+    newer += above * extent->copies;
+    if (extent->tails)
+        newer += (double)(extent->end - extent->first) * extent->copies - held_lines(extent);
+
+    /* Sets fill unevenly, so some lose their lines early and some late. */
+    double room = capacity * (1 + 2 * timing->l2_soft_edge * (ws_hash_unit(~line) - 0.5));
+    struct ws_remains remains = {.depth =
+                                     (uint8_t)fmin(newer / capacity * WS_DEPTHS, WS_DEPTHS - 1),
+                                 .was_dirty = above <= held_lines(extent) * extent->dirty};
+
+    newer_dirty += above + passed_by(intake->written, remains.depth);
+    remains.held = newer + passed_by(intake->lines, remains.depth) < room;
+    remains.copied = remains.held && has_near_copy(extent, timing, line, layout);
+    remains.cleaned =
+        remains.was_dirty && (!remains.held || newer_dirty > room * timing->l2_dirty_share);
+    return remains;
 }
 
 double ws_resident_share(const struct ws_residency *residency, const struct ws_extent *extents,

@@ -2,13 +2,13 @@
 #ifndef WS_SIM_MEMORY_RESIDENCY_H
 #define WS_SIM_MEMORY_RESIDENCY_H
 
-#include "arch/timing.h"
+#include "sample/job.h"
 
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
-enum { WS_LAUNCH_EXTENTS = 32, WS_MOST_EXTENTS = 256 };
+enum { WS_LAUNCH_EXTENTS = 32, WS_MOST_EXTENTS = 256, WS_DEPTHS = 32 };
 
 /* Its lines were last used in order of address. */
 struct ws_extent {
@@ -19,6 +19,7 @@ struct ws_extent {
     /* Its launch streamed through all of L2. What is held are the streams' ends, which the next
      * launch reaches last. */
     bool tails;
+    uint32_t layout; /* that of its launch, or 0 */
 };
 
 struct ws_residency {
@@ -26,10 +27,28 @@ struct ws_residency {
     size_t count;
 };
 
-/* Whether L2 still holds the line after taking in `pushed` others. The launch uses a share
- * `density` of the lines around it; two sparse sets are taken to be the same lines. */
-bool ws_is_resident(const struct ws_residency *residency, const struct ws_timing *timing,
-                    uint64_t line, double density, double pushed);
+/* Launches with the same number put the same blocks on the same SMs, until one ends. It is not 0.
+ */
+uint32_t ws_launch_layout(const struct ws_job *job);
+
+/* The lines that a launch has used so far, by how deep in L2 they lay before it. A line moves
+ * towards eviction only as deeper ones pass it. Those that L2 did not hold come last. */
+struct ws_intake {
+    float lines[WS_DEPTHS + 1], written[WS_DEPTHS + 1];
+};
+
+/* What has become of a line that an earlier launch left. */
+struct ws_remains {
+    bool held, copied;
+    bool was_dirty, cleaned; /* when the launch began; and has gone back to DRAM since */
+    uint8_t depth;
+};
+
+/* The launch uses a share `density` of the lines around this one; two sparse sets are taken to be
+ * the same lines. `layout` is the launch's if the block runs where it did last time, or else 0. */
+struct ws_remains ws_find_remains(const struct ws_residency *residency,
+                                  const struct ws_timing *timing, const struct ws_intake *intake,
+                                  uint64_t line, double density, uint32_t layout);
 /* Of the lines in `extents`, the share that is held. */
 double ws_resident_share(const struct ws_residency *residency, const struct ws_extent *extents,
                          size_t count);

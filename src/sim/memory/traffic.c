@@ -83,6 +83,7 @@ static void replay(struct model *model, unsigned launch, size_t first, uint64_t 
     const struct ws_references *references = &model->references;
     const struct ws_timing *timing = &model->job->arch->timing;
     double fill_cycles = timing->dram_latency_ns * ws_cycles_per_ns(model->job->arch);
+    uint64_t first_wave = model->whole ? ws_resident_blocks(model->job) : 0;
     struct ws_l2_result ignored = {0};
 
     for (size_t i = first; i < references->count; i++) {
@@ -98,6 +99,7 @@ static void replay(struct model *model, unsigned launch, size_t first, uint64_t 
             .reads = ws_kind_reads(kind),
             .writes = ws_kind_writes(kind),
             .in_bulk = kind == WS_ACCESS_BULK_LOAD || kind == WS_ACCESS_COPY,
+            .in_first_wave = block < first_wave,
             .partition = (uint8_t)partition_of(model, block, launch),
             .requester = (uint16_t)(block % UINT16_MAX),
             /* Launches lie far apart in time. */
@@ -308,8 +310,8 @@ static void find_used_lines(struct model *model)
         uint64_t end = ws_real_line(&model->stand_ins, stream->last) + period * WS_ROW_LINES;
 
         model->used[i] = (struct ws_extent){
-            first, end, (float)(stream->lines * (double)period / (double)(end - first)),
-            1,     0,   false};
+            first, end, (float)(stream->lines * (double)period / (double)(end - first)), 1, 0,
+            false, 0};
     }
 }
 
@@ -335,10 +337,13 @@ static double note_lines(const struct model *model, const struct ws_residency *e
                    !traffic->fits_easily;
     for (uint32_t i = 0; i < model->references.placement->site_count; i++)
         streams &= !model->references.placement->sites[i].scatter;
-    for (size_t i = 0; i < lines->left_count; i++)
+    for (size_t i = 0; i < lines->left_count; i++) {
         lines->left[i].tails = streams;
+        lines->left[i].layout = model->l2.layout;
+    }
     *after = *earlier;
-    return ws_residency_add(after, &job->arch->timing, lines->left, lines->left_count) *
+    return (ws_residency_add(after, &job->arch->timing, lines->left, lines->left_count) +
+            (streams ? 0 : model->l2.rewritten * model->l2.period)) *
            WS_LINE_BYTES / WS_SECTOR_BYTES;
 }
 
@@ -371,6 +376,10 @@ static bool run_model(struct model *model, const struct ws_residency *earlier,
                         : INFINITY))
         return false;
     model->l2.earlier = earlier;
+    /* The blocks before the replayed ones have brought in the rest of the footprint. */
+    model->l2.intake.lines[WS_DEPTHS] =
+        (float)(model->footprint.lines - model->footprint.sampled_lines * model->references.period);
+    model->l2.layout = ws_launch_layout(job);
     model->l2.stand_ins = &model->stand_ins;
     if (!ws_find_stand_ins(job, &model->references, &model->stand_ins))
         return false;
@@ -408,7 +417,8 @@ warpsim_status ws_traffic(const struct ws_job *job, const struct ws_survey *surv
         .job = job, .survey = survey, .cache_lines = job->arch->timing.l2_bytes / WS_LINE_BYTES};
 
     *traffic = (struct ws_traffic){
-        .sites = WS_NEW(job->arena, struct ws_site_traffic, job->kernel->insn_count)};
+        .sites = WS_NEW(job->arena, struct ws_site_traffic, job->kernel->insn_count),
+        .is_one_wave = job->blocks <= ws_resident_blocks(job)};
     WS_TRY(ws_sample_references(job, survey, &model.references));
     traffic->placement = model.references.placement;
     return traffic->sites && run_model(&model, earlier, traffic) ? WARPSIM_OK

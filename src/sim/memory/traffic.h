@@ -36,7 +36,7 @@ struct ws_traffic {
     struct ws_stream_traffic streams[WS_MOST_STREAMS];
     double footprint_bytes, read_bytes, write_bytes;
     double turning; /* a factor on DRAM's time, for turning its bus between reads and writes */
-    bool overflows;
+    bool overflows, is_one_wave;
     bool fits_easily;   /* no set of L2 comes near to full */
     double mixed_share; /* of the sectors read, those of instructions that sometimes hit and
                            sometimes miss */

@@ -75,6 +75,8 @@ static double resolve_cycles(const struct ws_timing *timing, const struct ws_ins
     switch (insn->opcode) {
     case WS_OP_BSYNC:
         return timing->issue_converge_cycles;
+    case WS_OP_YIELD:
+        return timing->issue_yield_cycles;
     case WS_OP_RET:
     case WS_OP_BRX:
     case WS_OP_JMX:
@@ -82,6 +84,19 @@ static double resolve_cycles(const struct ws_timing *timing, const struct ws_ins
     default:
         return 0;
     }
+}
+
+static enum ws_handover handover_of(const struct ws_program *program, uint32_t pc)
+{
+    const struct ws_insn *insn = &program->kernel->insns[pc];
+    const struct ws_site *site = &program->sites[pc];
+
+    if (insn->opcode == WS_OP_ATOMS && ws_has_modifier(insn, WS_MOD_SPIN) && site->common)
+        return WS_HANDOVER_WORD;
+    if (!program->looks_back || site->role != WS_ROLE_LOAD ||
+        !(ws_spaces_read(insn, site->role) & WS_IN_GLOBAL))
+        return WS_HANDOVER_NONE;
+    return ws_is_coherent(insn) ? WS_HANDOVER_PARTS : WS_HANDOVER_INPUT;
 }
 
 /* Arithmetic that follows a barrier issues before the warp blocks. Returns its cycles. */
@@ -121,6 +136,7 @@ warpsim_status ws_kernel_cost_new(const struct ws_job *job, const struct ws_kern
         plan_role(insn, plain[pc], row);
         row->idle_passes = insn->opcode == WS_OP_LDS || insn->opcode == WS_OP_STS;
         row->adds_floats = row->role == WS_KIND_MEMORY && ws_has_modifier(insn, WS_MOD_RN);
+        row->handover = handover_of(job->program, pc);
         plan->counts_results |= row->role == WS_KIND_AWAIT;
         row->pairs = timing->issue_width >= 2 && row->slots == 1 &&
                      row->op_class != WS_CLASS_BRANCH && row->op_class != WS_CLASS_BARRIER;

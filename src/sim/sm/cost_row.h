@@ -27,6 +27,14 @@ enum ws_issue_kind {
     WS_KIND_UNTIMED /* traced, and free */
 };
 
+/* How an access takes part in handing a value from thread to thread. */
+enum ws_handover {
+    WS_HANDOVER_NONE,
+    WS_HANDOVER_WORD,  /* all threads swap one word of shared memory, each until it succeeds */
+    WS_HANDOVER_INPUT, /* any other load of a kernel that looks back */
+    WS_HANDOVER_PARTS  /* it reads what earlier blocks have published */
+};
+
 struct ws_cost {
     uint8_t role, op_class;
     uint8_t pipe, second_pipe;
@@ -49,6 +57,7 @@ struct ws_cost {
     uint8_t queue, keep;             /* WS_KIND_AWAIT */
     bool idle_passes;     /* WS_KIND_MEMORY: it takes a pass over the banks even with no lanes */
     bool adds_floats;     /* WS_KIND_MEMORY: an atomic that does */
+    uint8_t handover;     /* WS_KIND_MEMORY */
     bool reads_constants; /* at a fixed address, where the kernel has more than the cache holds */
     bool only_traced;     /* a replay passes it like a plain one, unless its log says more */
     uint8_t adu_passes;

@@ -2,6 +2,7 @@
 
 #include "sim/sm/async.h"
 #include "sim/sm/copy_engine.h"
+#include "sim/sm/handover.h"
 #include "sim/sm/twins.h"
 
 #include <math.h>
@@ -50,6 +51,8 @@ static struct ws_service serve_twin(struct ws_sm *sm, struct ws_sim_warp *warp,
 
     /* One warp gets only every other pass. */
     twin->replayed = service.accepted + service.passes * timing->shared_replay_cycles;
+    if (row->handover)
+        service.done = ws_await_handover(sm, warp->block_slot, row, access, service);
     if (sm->step->peer_sectors)
         service = ws_access_peer(sm, access, service);
     if (sm->job->exact)
@@ -158,8 +161,9 @@ static void read_constants(struct ws_sm *sm, const struct ws_cost *row, ws_cycle
 }
 
 /* A sleep ends at a multiple of the next power of two, so it lasts from nothing to twice as long as
- * asked. The launch starts at such a time, as one does that follows a launch of the same kernel. */
-static ws_cycle wake_time(const struct ws_sm *sm, uint32_t ns, ws_cycle now)
+ * asked. A launch that follows one of the same kernel starts at such a time. Among other launches
+ * it starts at any time, so its first sleep is taken to be of the mean length. */
+static ws_cycle wake_time(struct ws_sm *sm, uint32_t ns, ws_cycle now)
 {
     const warpsim_arch *arch = sm->job->arch;
     double period = 1, asleep = ws_true_time(sm, now) + 1;
@@ -167,7 +171,11 @@ static ws_cycle wake_time(const struct ws_sm *sm, uint32_t ns, ws_cycle now)
     while (period < fmin(ns, arch->timing.issue_longest_sleep_ns))
         period *= 2;
     period *= ws_cycles_per_ns(arch);
-    return ws_whole(ceil(asleep / period) * period - sm->skipped + arch->timing.issue_wake_cycles);
+    if (sm->job->device && sm->first_tick <= 0)
+        sm->first_tick = asleep + period / 2;
+
+    double tick = sm->first_tick + ceil((asleep - sm->first_tick) / period) * period;
+    return ws_whole(tick - sm->skipped + arch->timing.issue_wake_cycles);
 }
 
 /* The ADU counts the arrivals at all of an SM's block barriers. */

@@ -49,6 +49,8 @@ struct ws_block_slot {
     uint32_t live; /* warps; 0 when the slot is free */
     ws_cycle free_at;
     ws_cycle barrier_done, cluster_barrier_done;
+    double parts_due;    /* when the blocks just before it will have published their parts */
+    double word_swapped; /* when a swap of the word that all its threads update last succeeded */
 };
 
 /* One instruction, summed over its issues. */
@@ -76,6 +78,7 @@ struct ws_sm {
     ws_cycle now;
     ws_cycle pause_at; /* a run stops before this cycle */
     double skipped;    /* cycles: the true time is now + skipped */
+    double first_tick; /* of the timer that ends sleeps */
     uint64_t issued, thread_instructions;
     uint64_t spared; /* of those issued, the ones that a twin issued for others */
     double work;     /* instructions issued or skipped, of the blocks that have ended */

@@ -93,6 +93,8 @@ static WS_HANDLER(run_with_values)
 
     if (lanes)
         move_values(ACCESS, warp, ACCESS->space, lanes);
+    if (ACCESS->transfer->spins) /* a pass to read and one to write, whatever the conflicts */
+        step->access.wavefronts = step->access.ideal_wavefronts *= 2;
     return flags;
 }
 

@@ -4,7 +4,7 @@
 
 #include "trace/warp/address.h"
 
-enum { WS_MAX_WORDS = 8, WS_GENERIC = WS_SPACE_CONSTANT + 1 };
+enum { WS_GENERIC = WS_SPACE_CONSTANT + 1 };
 
 /* What an instruction of the slice needs to move values. Slots are by word. */
 struct ws_transfer {
@@ -12,6 +12,7 @@ struct ws_transfer {
     struct ws_destination flag; /* an atomic's predicate */
     uint8_t operation, number;  /* an atomic's */
     bool extends_sign, transposes;
+    bool spins;          /* a swap in shared memory, which bank conflicts make fail */
     bool draws_tickets;  /* from a counter that the whole grid shares */
     uint64_t counts_off; /* the blocks that do so here, or 0 */
 };

@@ -61,6 +61,7 @@ void ws_bind_atomic(const struct ws_binder *binder, struct ws_transfer *transfer
                   transfer->results[0] != WS_SLOT_DISCARD;
     transfer->draws_tickets = counts && block_count(binder->run) > 1 && binder->site->common;
     transfer->counts_off = counts ? blocks_counting_off(binder) : 0;
+    transfer->spins = ws_has_modifier(insn, WS_MOD_SPIN);
     transfer->flag = ws_bind_target(binder, ws_result(insn, true), 0);
 }
 
@@ -241,6 +242,24 @@ static void draw_tickets(const struct ws_access_action *atomic, struct ws_warp_s
     warp->polled = ws_digest(warp->polled, (uint32_t)next);
 }
 
+/* A swap that will be tried again does not wait out bank conflicts. One lane on each bank goes, of
+ * the lanes that share a pass, and the others fail. */
+static uint32_t first_on_each_bank(const struct ws_access_action *atomic,
+                                   const struct ws_warp_state *warp, uint32_t lanes)
+{
+    unsigned banks = WS_LINE_BYTES / atomic->bytes;
+    uint32_t taken = 0, first = 0;
+
+    WS_EACH_BIT (i, lanes) {
+        uint32_t bank = 1U << (ws_address_in(warp, &atomic->address, i) / atomic->bytes % banks +
+                               i / banks * banks);
+
+        first |= ws_lane_if(!(taken & bank), i);
+        taken |= bank;
+    }
+    return first;
+}
+
 static void update_values(const struct ws_access_action *atomic, struct ws_warp_state *warp,
                           enum ws_space space, uint32_t lanes)
 {
@@ -260,9 +279,12 @@ static void update_values(const struct ws_access_action *atomic, struct ws_warp_
         return;
     }
 
+    uint32_t served = transfer->spins && space == WS_SPACE_SHARED
+                          ? first_on_each_bank(atomic, warp, lanes)
+                          : lanes;
     WS_EACH_BIT (i, lanes) {
         uint64_t value = operand_in(warp, transfer->sources, atomic->bytes >= 8, i);
-        uint64_t result = update(atomic, warp, space, i, value);
+        uint64_t result = ws_lane_in(served, i) ? update(atomic, warp, space, i, value) : ~value;
 
         if (transfer->operation == TRY_SWAP)
             result = result == value;

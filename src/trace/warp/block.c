@@ -62,6 +62,7 @@ static void start_warp(struct ws_warp_state *warp)
     warp->loop = NULL;
     warp->parked_count = 0;
     warp->votes = 0;
+    warp->part.lanes = 0;
     warp->last_clock = 0;
     warp->guesses = (warp->block->index * WS_MAX_BLOCK_WARPS + warp->index) << 32;
     if (warp->run->program->sites[0].loop)

@@ -1,11 +1,12 @@
 /* Which loops a warp is in, and what happens at their headers. */
+#include "trace/warp/look_back.h"
 #include "trace/warp/record.h"
-#include "trace/warp/turns.h"
 
 enum {
     SOLVE_EVERY = 16,     /* iterations, when nobody asks: recording stops once a loop is solved */
     MOST_RECORDED = 48,   /* in vain, before a rest as long as the loop so far */
     YIELD_AFTER = 2,      /* idle iterations, before other lanes get a turn */
+    LOOKS_AT_A_FLAG = 2,  /* which only another block can set */
     PATIENT_POLLS = 4096, /* idle iterations, while another warp may yet end the wait */
     HASTY_POLLS = 8       /* the same where none is left, or a wait was cut short before */
 };
@@ -79,21 +80,30 @@ static void skip_now(struct ws_warp_state *warp, unsigned depth)
     frame->pending = 0;
 }
 
+static bool goes_on_waiting(const struct ws_warp_state *warp, unsigned depth)
+{
+    const struct ws_frame *frame = &warp->frames[depth];
+    const struct ws_block *block = warp->block;
+    bool alone = !(block->live & ~block->waiting & ~(1U << warp->index));
+    bool hasty = alone || warp->run->remarked >> WS_REMARK_SPIN & 1;
+
+    if (ws_is_looking_back(warp, frame->loop) && warp->part.looks)
+        return !ws_has_looked_far_enough(warp);
+    if (frame->loop->awaits_blocks)
+        return warp->view.loops[depth].iteration < LOOKS_AT_A_FLAG;
+    return frame->idle < (hasty ? HASTY_POLLS : PATIENT_POLLS);
+}
+
 /* Returns step flags if the warp went over to other lanes. */
 static unsigned check_progress(struct ws_warp_state *warp, unsigned depth)
 {
     struct ws_frame *frame = &warp->frames[depth];
-    const struct ws_block *block = warp->block;
     uint32_t polled = ws_digest(warp->polled, warp->view.active);
-    bool alone = !(block->live & ~block->waiting & ~(1U << warp->index));
-    bool hasty = alone || warp->run->remarked >> WS_REMARK_SPIN & 1;
 
     frame->idle = polled == frame->polled ? frame->idle + 1 : 0;
     frame->polled = polled;
     warp->polled = 0;
-    if (frame->loop->awaits_blocks
-            ? warp->view.loops[depth].iteration < ws_looks_needed(warp, depth)
-            : frame->idle < (hasty ? HASTY_POLLS : PATIENT_POLLS))
+    if (goes_on_waiting(warp, depth))
         return frame->idle % (YIELD_AFTER + 1) == YIELD_AFTER ? ws_yield(warp) : 0;
     ws_remark(warp->run, WS_REMARK_SPIN, 0, frame->loop->header);
     frame->abandoned = true;
@@ -176,7 +186,8 @@ unsigned ws_track_loops(struct ws_warp_state *warp, unsigned flags)
         if (kept != depth || kept != warp->view.depth)
             flags |= WS_STEP_LOOP_CHANGED;
         if (kept < warp->view.depth && warp->view.active && loop && loop->header == warp->view.pc &&
-            ws_wait_is_needless(warp, warp->view.depth - 1U)) {
+            ws_is_looking_back(warp, loop) && ws_has_looked_far_enough(warp)) {
+            ws_remark(warp->run, WS_REMARK_SPIN, 0, loop->header);
             flags |= ws_jump(warp, warp->view.active, loop->way_out);
             continue;
         }

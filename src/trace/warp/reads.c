@@ -4,7 +4,7 @@ void ws_log_read(struct ws_run *run, uint32_t pc, uint64_t address, uint64_t byt
 {
     const struct ws_buffer *buffer = ws_buffer_holding(&run->bound.space, address, 1);
 
-    if (!buffer || run->program->sites[pc].for_checks)
+    if (!buffer)
         return;
 
     struct ws_read_log *log = run->reads;

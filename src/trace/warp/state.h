@@ -28,7 +28,7 @@ struct ws_path {
     uint8_t awaits;
 };
 
-enum { WS_HISTORY = WS_LANES };
+enum { WS_HISTORY = WS_LANES, WS_MAX_WORDS = 8 /* of one lane's access */ };
 
 /* A warp's stay in a loop. */
 struct ws_frame {
@@ -52,7 +52,6 @@ struct ws_frame {
     uint32_t idle;              /* iterations in a row that changed nothing */
     uint32_t polled, signalled; /* the warp's digests at the last header */
     uint32_t path;              /* a digest of the branches taken since */
-    uint64_t looked_at;         /* the warp's, at the last header */
     uint64_t laps, lap_step;
     uint64_t clock, clock_step;
 };
@@ -62,6 +61,14 @@ struct ws_passes {
     uint16_t wavefronts, ideal_wavefronts;
     uint8_t lanes;
     uint32_t first, reach; /* the first lane's register, in bytes; how far past it lanes go */
+};
+
+/* What a warp last stored for later blocks to see, and how far it has looked back since. */
+struct ws_published_part {
+    uint32_t lanes;        /* 0: nothing */
+    uint8_t bytes, window; /* the second: blocks that it sees at one look */
+    uint64_t address, looked_at, looks;
+    ws_vector words[WS_MAX_WORDS];
 };
 
 struct ws_warp_state {
@@ -80,7 +87,6 @@ struct ws_warp_state {
     uint32_t polled;    /* a digest of what the slice loaded since the last header */
     uint32_t signalled; /* a sum of digests of the mbarriers and phases that it has used */
     uint64_t laps;      /* iterations of all loops */
-    uint64_t looked_at, looked_across; /* its last poll: the first lane, and from it to the last */
     uint64_t last_clock, guesses;
     uint32_t serial;
 
@@ -89,6 +95,7 @@ struct ws_warp_state {
     uint32_t convergence[WS_CONVERGENCE_BARRIERS];
     struct ws_path parked[WS_LANES];
     struct ws_frame frames[WS_MAX_LOOP_DEPTH];
+    struct ws_published_part part;
 };
 
 struct ws_barrier {

@@ -1,14 +1,5 @@
 #include "trace/warp/turns.h"
 
-#include <math.h>
-#include <stdlib.h>
-
-enum {
-    LOOKS_AT_A_FLAG = 2,
-    /* A block's life, in round trips to L2. CUB's scan and radix sort have 25 to 35 on an H200. */
-    TRIPS_IN_A_LIFE = 30
-};
-
 /* Only the simulator keeps the clock; elsewhere a turn takes no time, and is passed over. */
 static void time_turn(struct ws_warp_state *warp, struct ws_turn *turn, enum ws_turn_kind kind,
                       uint32_t pc, uint64_t since)
@@ -53,13 +44,13 @@ static uint64_t chain_through(const struct ws_block *block, uint64_t signalled)
 }
 
 /* A block that has stored before, or that looks further back, lets others go on without it. */
-static void await_flag(struct ws_warp_state *warp, uint32_t pc, uint64_t address)
+void ws_watch_poll(struct ws_warp_state *warp, uint32_t pc, uint64_t address)
 {
     const struct ws_loop *loop = warp->run->program->sites[pc].loop;
     struct ws_turn_watch *watch = &warp->run->turns;
     struct ws_block *block = warp->block;
 
-    if (loop->parent || block->hold.has_stored)
+    if (!loop || !loop->awaits_blocks || loop->parent || block->hold.has_stored)
         return;
     block->hold = (struct ws_hold){WS_TURN_CHAIN, pc, address, .since = warp->view.clock};
     if (watch->waiter_count == 0 ||
@@ -67,60 +58,6 @@ static void await_flag(struct ws_warp_state *warp, uint32_t pc, uint64_t address
         watch->waiters[watch->waiter_count] = block->index;
         watch->awaited[watch->waiter_count++] = address;
     }
-}
-
-void ws_watch_poll(struct ws_warp_state *warp, uint32_t pc, const uint64_t addresses[WS_LANES],
-                   uint32_t lanes)
-{
-    const struct ws_loop *loop = warp->run->program->sites[pc].loop;
-
-    if (!loop || !loop->awaits_blocks)
-        return;
-    warp->looked_at = addresses[ws_first_lane(lanes)];
-    warp->looked_across = addresses[WS_LANES - 1 - __builtin_clz(lanes)] - warp->looked_at;
-    await_flag(warp, pc, warp->looked_at);
-}
-
-/* A look-back passes blocks that know only their own part, `window` at a time, until it meets one
- * that has finished its own look-back. Of blocks that start together, the finished ones grow by one
- * more window with each look. Later, it must pass those that started during its own walk. */
-static uint64_t look_back_depth(const struct ws_run *run, unsigned window)
-{
-    uint64_t blocks = run->grid[0] * run->grid[1] * run->grid[2];
-    double windows = (double)WS_MIN(blocks, run->resident_blocks) / window;
-
-    return (uint64_t)(blocks <= run->resident_blocks ? ceil(sqrt(2 * windows))
-                                                     : 1 + round(windows / TRIPS_IN_A_LIFE));
-}
-
-/* Only the nearest block is still at work on its own part. */
-static bool awaits_earlier_block(const struct ws_warp_state *warp, unsigned depth)
-{
-    return depth > 0 && warp->frames[depth - 1].loop->awaits_blocks &&
-           warp->view.loops[depth - 1].iteration > 0;
-}
-
-bool ws_wait_is_needless(const struct ws_warp_state *warp, unsigned depth)
-{
-    const struct ws_frame *frame = &warp->frames[depth];
-
-    return frame->loop->awaits_blocks && frame->loop->way_out != WS_NONE &&
-           awaits_earlier_block(warp, depth) && warp->looked_at != frame[-1].looked_at;
-}
-
-uint64_t ws_looks_needed(struct ws_warp_state *warp, unsigned depth)
-{
-    struct ws_frame *frame = &warp->frames[depth];
-    uint64_t step = (uint64_t)llabs((int64_t)(warp->looked_at - frame->looked_at));
-    uint64_t across = (uint64_t)llabs((int64_t)warp->looked_across);
-
-    frame->looked_at = warp->looked_at;
-    if (awaits_earlier_block(warp, depth))
-        return 1;
-    if (warp->view.loops[depth].iteration < LOOKS_AT_A_FLAG || step == 0)
-        return LOOKS_AT_A_FLAG;
-    /* Where each step moves on by what the lanes span, each lane looks at another block. */
-    return look_back_depth(warp->run, step * (WS_LANES - 1) == across * WS_LANES ? WS_LANES : 1);
 }
 
 static void release_lock(struct ws_warp_state *warp, uint32_t pc)

@@ -6,9 +6,8 @@
 
 #include "trace/warp/state.h"
 
-/* A coherent load of the slice, from global memory. */
-void ws_watch_poll(struct ws_warp_state *warp, uint32_t pc, const uint64_t addresses[WS_LANES],
-                   uint32_t lanes);
+/* A coherent load of the slice from global memory, with one lane's address. */
+void ws_watch_poll(struct ws_warp_state *warp, uint32_t pc, uint64_t address);
 /* A store of the slice to global memory, with one lane's address. */
 void ws_watch_store(struct ws_warp_state *warp, uint32_t pc, uint64_t address);
 /* A compare-and-swap that found what it expected, or an exchange. */
@@ -16,11 +15,5 @@ void ws_watch_swap(struct ws_warp_state *warp, uint32_t pc, uint64_t address, ui
                    uint64_t updated);
 
 void ws_watch_queue(struct ws_run *run, uint32_t pc, bool is_call);
-
-/* Whether a wait that the warp has just come to, in this loop, was over at the look before it. */
-bool ws_wait_is_needless(const struct ws_warp_state *warp, unsigned depth);
-/* How often the warp goes round this loop, which waits for other blocks, before the wait ends. Ask
- * at each iteration. */
-uint64_t ws_looks_needed(struct ws_warp_state *warp, unsigned depth);
 
 #endif

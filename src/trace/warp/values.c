@@ -1,5 +1,6 @@
 /* The values that loads, stores and copies of the slice move. */
 #include "trace/warp/access.h"
+#include "trace/warp/look_back.h"
 #include "trace/warp/reads.h"
 #include "trace/warp/turns.h"
 
@@ -28,6 +29,10 @@ static void load_global(const struct ws_access_action *load, struct ws_warp_stat
     const uint32_t ordinary = 0x3f403f40;
     struct ws_run *run = warp->run;
     uint64_t first = addresses[ws_first_lane(lanes)];
+
+    if (load->bypasses_l1 && ws_look_back(warp, addresses, lanes, load->bytes, words))
+        return;
+
     unsigned flags = ws_contents_read(run->contents, addresses, lanes, load->bytes, words);
 
     remark(load, warp, flags, first);
@@ -36,7 +41,7 @@ static void load_global(const struct ws_access_action *load, struct ws_warp_stat
         run->read_module_data = source && source->from_module;
     }
     if (load->bypasses_l1)
-        ws_watch_poll(warp, load->action.pc, addresses, lanes);
+        ws_watch_poll(warp, load->action.pc, first);
     if (run->reads)
         ws_log_lanes(run, load->action.pc, addresses, lanes, load->bytes);
     if (!(flags & WS_CONTENTS_GUESSED) || !run->program->sites[load->action.pc].for_checks)
@@ -104,6 +109,8 @@ void ws_store_values(const struct ws_access_action *store, struct ws_warp_state 
     for (unsigned word = 0; word < WS_MAX_WORDS; word++)
         words[word] = &warp->registers.slots[store->transfer->sources[word]];
     if (space == WS_SPACE_GLOBAL) {
+        if (store->bypasses_l1 && warp->run->program->looks_back)
+            ws_publish(warp, addresses, lanes, store->bytes, words);
         ws_watch_store(warp, store->action.pc, addresses[ws_first_lane(lanes)]);
         remark(store, warp,
                ws_contents_write(warp->run->contents, addresses, lanes, store->bytes, words, false),
