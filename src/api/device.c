@@ -112,8 +112,11 @@ double warpsim_device_resident(const warpsim_device *device, const warpsim_resul
 void warpsim_device_touch(warpsim_device *device, uint64_t address, uint64_t bytes, int written)
 {
     uint64_t first = address / WS_LINE_BYTES;
-    struct ws_extent extent = {first, first + bytes / WS_LINE_BYTES + 1, 1, 1, written != 0, false,
-                               0};
+    struct ws_extent extent = {.first = first,
+                               .end = first + bytes / WS_LINE_BYTES + 1,
+                               .density = 1,
+                               .copies = 1,
+                               .dirty = written != 0};
 
     if (device && bytes)
         ws_residency_add(&device->l2, &device->arch->timing, &extent, 1);

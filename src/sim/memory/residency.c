@@ -7,6 +7,8 @@
 #include <math.h>
 #include <string.h>
 
+static const double DENSE = 0.9;
+
 static double held_lines(const struct ws_extent *extent)
 {
     return (double)(extent->end - extent->first) * extent->density;
@@ -71,7 +73,12 @@ struct ws_remains ws_find_remains(const struct ws_residency *residency,
                                  .was_dirty = above <= held_lines(extent) * extent->dirty};
 
     newer_dirty += above + passed_by(intake->written, remains.depth);
-    remains.held = newer + passed_by(intake->lines, remains.depth) < room;
+    newer += passed_by(intake->lines, remains.depth);
+    /* Blocks that each streamed through their own part left the end of each part. In the same
+     * order, a whole launch passes between two uses of a line. */
+    if (extent->tails && extent->density < DENSE && layout == extent->layout)
+        newer = fmax(newer, intake->footprint * extent->copies);
+    remains.held = newer < room;
     remains.copied = remains.held && has_near_copy(extent, timing, line, layout);
     remains.cleaned =
         remains.was_dirty && (!remains.held || newer_dirty > room * timing->l2_dirty_share);
@@ -161,7 +168,7 @@ double ws_residency_add(struct ws_residency *residency, const struct ws_timing *
 {
     double flushed = 0;
 
-    if (count && extents->tails) {
+    if (count && extents->replaces_all) {
         flushed = dirty_lines(residency);
         residency->count = 0;
     }

@@ -16,8 +16,8 @@ struct ws_extent {
     float density;       /* the share of them that is held */
     float copies;        /* of each */
     float dirty;         /* the share of the held ones */
-    /* Its launch streamed through all of L2. What is held are the streams' ends, which the next
-     * launch reaches last. */
+    bool replaces_all;   /* its launch went through all of L2 */
+    /* It did so in streams. What is held are their ends, which the next launch reaches last. */
     bool tails;
     uint32_t layout; /* that of its launch, or 0 */
 };
@@ -35,6 +35,7 @@ uint32_t ws_launch_layout(const struct ws_job *job);
  * towards eviction only as deeper ones pass it. Those that L2 did not hold come last. */
 struct ws_intake {
     float lines[WS_DEPTHS + 1], written[WS_DEPTHS + 1];
+    double footprint; /* all the lines that it will use */
 };
 
 /* What has become of a line that an earlier launch left. */

@@ -310,8 +310,10 @@ static void find_used_lines(struct model *model)
         uint64_t end = ws_real_line(&model->stand_ins, stream->last) + period * WS_ROW_LINES;
 
         model->used[i] = (struct ws_extent){
-            first, end, (float)(stream->lines * (double)period / (double)(end - first)), 1, 0,
-            false, 0};
+            .first = first,
+            .end = end,
+            .density = (float)(stream->lines * (double)period / (double)(end - first)),
+            .copies = 1};
     }
 }
 
@@ -335,15 +337,17 @@ static double note_lines(const struct model *model, const struct ws_residency *e
 
     bool streams = model->l2.evictions > TURNOVER_EVICTIONS * (double)model->l2.insertions &&
                    !traffic->fits_easily;
+    bool replaces_all = streams;
     for (uint32_t i = 0; i < model->references.placement->site_count; i++)
         streams &= !model->references.placement->sites[i].scatter;
     for (size_t i = 0; i < lines->left_count; i++) {
         lines->left[i].tails = streams;
+        lines->left[i].replaces_all = replaces_all;
         lines->left[i].layout = model->l2.layout;
     }
     *after = *earlier;
     return (ws_residency_add(after, &job->arch->timing, lines->left, lines->left_count) +
-            (streams ? 0 : model->l2.rewritten * model->l2.period)) *
+            (replaces_all ? 0 : model->l2.rewritten * model->l2.period)) *
            WS_LINE_BYTES / WS_SECTOR_BYTES;
 }
 
@@ -379,6 +383,7 @@ static bool run_model(struct model *model, const struct ws_residency *earlier,
     /* The blocks before the replayed ones have brought in the rest of the footprint. */
     model->l2.intake.lines[WS_DEPTHS] =
         (float)(model->footprint.lines - model->footprint.sampled_lines * model->references.period);
+    model->l2.intake.footprint = model->footprint.lines;
     model->l2.layout = ws_launch_layout(job);
     model->l2.stand_ins = &model->stand_ins;
     if (!ws_find_stand_ins(job, &model->references, &model->stand_ins))
