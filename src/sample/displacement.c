@@ -13,10 +13,10 @@ static uint64_t copy_for(uint64_t key)
 /* Blocks that the scouts found at few places share them, as the heads of attention do. */
 static uint64_t place_of_block(const struct ws_anchor *anchor, uint64_t number)
 {
-    enum { FEW_PLACES = WS_LANES * 2 / 3 };
+    unsigned few_places = (unsigned)__builtin_popcount(anchor->probed.lanes) * 2 / 3;
     unsigned lane = (WS_LANES - 1 - number) % WS_LANES;
 
-    if (anchor->places > FEW_PLACES || !anchor->probed.lanes)
+    if (anchor->places > few_places || !anchor->probed.lanes)
         return number;
     while (!ws_lane_in(anchor->probed.lanes, lane))
         lane = (lane + 1) % WS_LANES;

@@ -66,11 +66,11 @@ const struct ws_queues *ws_run_queues(const struct ws_run *run);
 struct ws_count_off {
     uint64_t blocks; /* 0 while none has been met */
     uint32_t pc;
-    bool met_last;
 };
 
 struct ws_count_off ws_run_counting(const struct ws_run *run);
-/* Until the next reset, blocks find that they are the last, or else the first. */
+/* Until the next reset, blocks find that they are the last, or else the first. Without this, none
+ * is the last unless the run is exact. */
 void ws_run_count_off(struct ws_run *run, bool as_last);
 
 /* Whether, going by the warps so far, a block's path may depend on when it and others run. */

@@ -27,7 +27,7 @@ warpsim_status ws_add_last_block(const struct ws_chip_task *task)
     struct ws_traffic *traffic;
     double usual, last;
 
-    if (count_off.blocks < 2 || count_off.met_last)
+    if (count_off.blocks < 2)
         return WARPSIM_OK;
     shared.block_slots = 1;
     shared.sharers = fmin((double)job->blocks / (double)count_off.blocks, job->arch->sms);

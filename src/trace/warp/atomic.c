@@ -307,11 +307,13 @@ void ws_update_values(const struct ws_access_action *atomic, struct ws_warp_stat
         return;
 
     uint32_t *place = &warp->registers.slots[transfer->results[0]].lane[ws_first_lane(lanes)];
+    uint32_t last = (uint32_t)transfer->counts_off - 1;
+
     if (run->place_is_given)
-        *place = run->is_last ? (uint32_t)transfer->counts_off - 1 : 0;
-    run->count_off =
-        (struct ws_count_off){transfer->counts_off, atomic->action.pc,
-                              run->count_off.met_last || *place == transfer->counts_off - 1};
+        *place = run->is_last ? last : 0;
+    else if (*place == last && run->defers_last_block && !run->reads)
+        *place = 0;
+    run->count_off = (struct ws_count_off){transfer->counts_off, atomic->action.pc};
 }
 
 struct ws_count_off ws_run_counting(const struct ws_run *run)

@@ -122,6 +122,7 @@ static warpsim_status prepare(struct ws_run *run, const warpsim_launch *launch, 
     run->follows_leader = sends_work_to_peers(run);
     ws_remark_aliases(run);
 
+    run->defers_last_block = !launch->options[WARPSIM_OPT_EXACT];
     run->checks_needed = launch->options[WARPSIM_OPT_EXACT] || has_real_data(&run->bound);
     run->contents = ws_contents_new(&run->bound.space);
     run->shapes = ws_shape_cache_new(&run->arena, run->timing);
@@ -171,7 +172,13 @@ uint32_t ws_run_threads(const struct ws_run *run)
 
 bool ws_run_has_ordered_data(const struct ws_run *run)
 {
-    return run->read_module_data || has_real_data(&run->bound);
+    const struct ws_program *program = run->program;
+    /* A capture has the contents of many more kernels than files are given for. Scouts are worth
+     * their time where those shape the work, and not by way of shared memory, which they miss. */
+    bool captured = run->bound.space.contents.count && program->reliance.shapes_work &&
+                    !(program->spaces_kept & WS_IN_SHARED);
+
+    return captured || run->read_module_data || has_real_data(&run->bound);
 }
 
 void ws_run_free(struct ws_run *run)

@@ -120,7 +120,7 @@ struct ws_run {
     struct ws_turn_watch turns;
     struct ws_queues queues;
     struct ws_count_off count_off;
-    bool place_is_given, is_last; /* see ws_run_count_off() */
+    bool defers_last_block, place_is_given, is_last; /* see ws_run_count_off() */
     struct ws_failure failure;
     uint32_t fault_pc;
     uint32_t grid_barrier_pc; /* or WS_NONE */
