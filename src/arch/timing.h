@@ -93,6 +93,7 @@
     X(l2, copy_share, 0, 1, "no longer used, since copies are simulated") \
     X(l2, write_copy_share, 0, 1, "no longer used") \
     X(l2, merged_share, 0, 0.9, "chance that a read rides on another SM's, made just before") \
+    X(l2, dirty_grace, 0, 1, "an earlier launch's dirty line goes back when a clean one would go, and stays for this share of the capacity more") \
     X(l2, soft_edge, 0.01, 1, "an earlier launch's lines go from this share below the capacity to this share above") \
     X(l2, latency_ns, 1, 5000, "added to an L1 hit by a hit in the near part") \
     X(l2, far_ns, 0, 5000, "added by a hit in another part") \

@@ -78,10 +78,13 @@ struct ws_remains ws_find_remains(const struct ws_residency *residency,
      * order, a whole launch passes between two uses of a line. */
     if (extent->tails && extent->density < DENSE && layout == extent->layout)
         newer = fmax(newer, intake->footprint * extent->copies);
-    remains.held = newer < room;
-    remains.copied = remains.held && has_near_copy(extent, timing, line, layout);
-    remains.cleaned =
-        remains.was_dirty && (!remains.held || newer_dirty > room * timing->l2_dirty_share);
+
+    bool too_dirty = newer_dirty > room * timing->l2_dirty_share;
+    double grace = remains.was_dirty && !too_dirty ? timing->l2_dirty_grace : 0;
+
+    remains.held = newer < room * (1 + grace);
+    remains.copied = newer < room && has_near_copy(extent, timing, line, layout);
+    remains.cleaned = remains.was_dirty && (newer >= room || too_dirty);
     return remains;
 }
 
