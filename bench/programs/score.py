@@ -2,6 +2,7 @@
 """Predict sets of captured jobs, and set the results beside the measured times.
 
 Each SET is a folder of captures. A job named SPACE.VARIANT belongs to a tuning space.
+With --arch and --against, the times are those of the same jobs' captures from that other GPU.
 """
 
 import argparse
@@ -34,9 +35,37 @@ class Job:
         return float(sum(misses)) / self.total("measured_us")
 
 
-def predict(warpsim: str, folder: Path) -> Job:
-    output = subprocess.run([warpsim, folder, "--json"], stdout=subprocess.PIPE, check=False).stdout
-    report = json.loads(output)
+def read_calls(capture: Path) -> list[tuple[str, float | None]]:
+    """Each launch's kernel and microseconds, from the logs that warpsim-capture(5) describes."""
+    calls = []
+    for number in range(len(list(capture.glob("process-*.jsonl")))):
+        records = defaultdict(list)
+        for line in (capture / f"process-{number}.jsonl").read_text().splitlines():
+            record = json.loads(line)
+            records[record["type"]].append(record)
+        times = {time.get("call", 0): time["ns"] / 1000 for time in records["time"]}
+        for index, call in enumerate(records["call"]):
+            calls.append((records["launch"][call.get("launch", 0)]["kernel"], times.get(index)))
+    return calls
+
+
+def take_times(report: dict[str, Any], own: Path, other: Path) -> None:
+    calls = read_calls(other)
+    if [kernel for kernel, _ in calls] != [kernel for kernel, _ in read_calls(own)]:
+        raise SystemExit(f"{other} did not run the same kernels as {own}")
+    times = defaultdict(list)
+    for first, (_, time) in zip(report["predicted_as"], calls, strict=True):
+        if time:
+            times[first].append(time)
+    for launch in report["launches"]:
+        launch["measured_us"] = statistics.mean(times[launch["launch"]] or [0])
+
+
+def predict(options: argparse.Namespace, folder: Path) -> Job:
+    command = [options.warpsim, folder, "--json", *(["--arch", options.arch] * bool(options.arch))]
+    report = json.loads(subprocess.run(command, stdout=subprocess.PIPE, check=False).stdout)
+    if options.against:
+        take_times(report, folder, options.against / folder.parent.name / folder.name)
     timed = [launch for launch in report["launches"] if launch.get("measured_us")]
     return Job(folder.name, timed, sum(launch["count"] for launch in report["unanswered"]))
 
@@ -75,10 +104,14 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("warpsim", help="the program to score")
     parser.add_argument("sets", nargs="+", type=Path, metavar="SET")
+    parser.add_argument("--arch", help="the other GPU")
+    parser.add_argument("--against", type=Path, metavar="DIR", help="where its sets are")
     options = parser.parse_args()
+    if bool(options.arch) != bool(options.against):
+        parser.error("--arch and --against go together")
 
     for folder in options.sets:
-        jobs = [predict(options.warpsim, capture) for capture in sorted(folder.iterdir())]
+        jobs = [predict(options, capture) for capture in sorted(folder.iterdir())]
         for job in jobs:
             errors = f"{job.total_error:+8.1%}{job.launch_error:8.1%}" if job.launches else ""
             print(f"{job.name:32}{job.total('measured_us'):10.1f} us{errors}")

@@ -147,6 +147,98 @@ STUDIED: JobSet = {
         real(16384, 1024),
         real(16384, 1024),
     ),
+    "sigmoid-back": lambda: both_ways(torch.sigmoid, real(10 * M, grad=True)),
+    "softplus": lambda: job(lambda x: (F.softplus(x), F.elu(x), F.mish(x)), real(6 * M)),
+    "div-zeros": lambda: job(lambda x, y: (x / y, x.sqrt()), real(6 * M).relu(), real(6 * M)),
+    "int-div": lambda: job(lambda x: (x // 7, x % 13, x & 5), whole(1000, 4 * M)),
+    "complex": lambda: job(lambda x: (x * x).abs(), real(4 * M, dtype=torch.complex64)),
+    "promote": lambda: job(torch.add, real(8 * M, dtype=f16), real(8 * M)),
+    "rand": lambda: job(lambda x: (x.normal_(), x.uniform_(), x.bernoulli_(0.3)), real(12 * M)),
+    "arange": lambda: job(
+        lambda: (
+            torch.arange(8 * M, device="cuda"),
+            torch.linspace(0, 1, 8 * M, device="cuda"),
+            torch.eye(3000, device="cuda"),
+        )
+    ),
+    "stack": lambda: job(lambda a, b: torch.stack([a, b], -1), real(5 * M), real(5 * M)),
+    "unfold": lambda: job(lambda x: F.unfold(x, 3, padding=1), real(1, 64, 128, 128)),
+    "shuffle": lambda: job(F.pixel_shuffle, real(8, 64, 128, 128), 2),
+    "reflect": lambda: job(
+        lambda x: F.pad(x, (2, 2, 2, 2), mode="reflect"), real(16, 32, 120, 120)
+    ),
+    "nearest": lambda: both_ways(
+        lambda x: F.interpolate(x, scale_factor=2), real(8, 64, 64, 64, grad=True)
+    ),
+    "adaptive": lambda: job(F.adaptive_avg_pool2d, real(32, 128, 28, 28), 7),
+    "pool-back": lambda: both_ways(lambda x: F.max_pool2d(x, 2), real(32, 32, 64, 64, grad=True)),
+    "slice-set": lambda: job(
+        lambda x, y: x[:, 100:1900].copy_(y), real(6000, 2048), real(6000, 1800)
+    ),
+    "diag": lambda: job(lambda x: (x.diagonal().sum(), x.tril()), real(3500, 3500)),
+    "prod": lambda: job(torch.prod, real(9000, 700), 1),
+    "tiny-rows": lambda: job(lambda x: (x.sum(1), x.amax(1)), real(1000000, 8)),
+    "count": lambda: job(torch.count_nonzero, real(14 * M)),
+    "argmin-col": lambda: job(torch.argmin, real(3000, 3000), 0),
+    "sum-double": lambda: job(torch.sum, real(3000, 2500, dtype=f64), 1),
+    "cummax": lambda: job(torch.cummax, real(2000, 1500), 1),
+    "cumprod": lambda: job(torch.cumprod, real(300, 40000), 0),
+    "median": lambda: job(torch.median, real(200, 1500), 1),
+    "softmax-0": lambda: job(torch.softmax, real(32, 21, 128, 128), 1),
+    "softmax-4k": lambda: job(torch.softmax, real(2000, 4096), 1),
+    "bn-eval": lambda: job(
+        lambda x, m, v: torch.native_batch_norm(x, m, m, m, v, False, 0.1, 1e-5),
+        real(32, 64, 56, 56),
+        real(64),
+        real(64).abs(),
+    ),
+    "bn-last": lambda: job(
+        lambda x: torch.batch_norm_stats(x, 1e-5),
+        real(32, 128, 28, 28).contiguous(memory_format=torch.channels_last),
+    ),
+    "gn-back": lambda: both_ways(lambda x: F.group_norm(x, 8), real(8, 128, 64, 64, grad=True)),
+    "mse": lambda: both_ways(F.mse_loss, real(6 * M, grad=True), real(6 * M)),
+    "bce": lambda: job(F.binary_cross_entropy_with_logits, real(4 * M), real(4 * M).sigmoid()),
+    "take": lambda: job(torch.take, real(2 * M), whole(2 * M, 300000)),
+    "scatter": lambda: job(
+        torch.scatter, real(2000, 2000), 1, whole(2000, 2000, 100), real(2000, 100)
+    ),
+    "index-put": lambda: job(
+        lambda x, i, v: x.index_put_((i,), v), real(50000, 64), whole(50000, 30000), real(30000, 64)
+    ),
+    "index-fill": lambda: job(
+        lambda x, i: x.index_fill_(1, i, 0), real(4000, 4000), whole(4000, 300)
+    ),
+    "rows": lambda: job(lambda x, i: x[i], real(40000, 512, dtype=f16), whole(40000, 20000)),
+    "interleave": lambda: job(lambda x: x.repeat_interleave(3, 0), real(4000, 1024)),
+    "histc": lambda: job(lambda x: torch.histc(x, 100, -4, 4), real(M // 2)),
+    "unique": lambda: job(torch.unique, whole(5000, 150000, dtype=torch.int32)),
+    "randperm": lambda: job(lambda: torch.randperm(200000, device="cuda")),
+    "sort-short": lambda: job(torch.sort, real(8000, 24)),
+    "grid": lambda: job(
+        lambda x, g: F.grid_sample(x, g, align_corners=False),
+        real(4, 16, 128, 128),
+        real(4, 128, 128, 2).tanh(),
+    ),
+    "cdist": lambda: job(lambda x: torch.cdist(x, x, 1), real(500, 64)),
+    "clip-norm": lambda: job(torch._foreach_norm, [real(700000) for _ in range(20)]),
+    "depthwise": lambda: job(
+        lambda x, w: torch.ops.aten._conv_depthwise2d(x, w, (3, 3), None, (1, 1), (1, 1), (1, 1)),
+        real(16, 64, 56, 56),
+        real(64, 1, 3, 3),
+    ),
+    "compiled-colsum": lambda: job(torch.compile(lambda x: (x * x).sum(0)), real(8000, 2000)),
+    "compiled-transpose": lambda: job(
+        torch.compile(lambda x, y: x.t() + y), real(3000, 3000), real(3000, 3000)
+    ),
+    "compiled-gather": lambda: job(
+        torch.compile(lambda x, i: x[i].tanh()), real(30000, 256), whole(30000, 30000)
+    ),
+    "compiled-var": lambda: job(torch.compile(lambda x: x.var(1)), real(100000, 128)),
+    "compiled-cumsum": lambda: job(torch.compile(lambda x: x.exp().cumsum(1)), real(8000, 1024)),
+    "compiled-pool": lambda: job(
+        torch.compile(lambda x: F.max_pool2d(x.relu(), 2)), real(32, 64, 64, 64)
+    ),
 }
 
 # Nothing may be fitted to these.

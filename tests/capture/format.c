@@ -51,19 +51,24 @@ static int find_map(void *context, const void *opaque, warpsim_tensor_map *map)
 static const warpsim_memory_source source = {sizeof source, NULL, find_allocation,
                                              read_memory,   NULL, find_map};
 
-static void begin(void)
+static void begin_with(const char *path)
 {
     char *cubin;
     size_t size;
 
     OK(warpsim_arch_open("h100", &arch, &err));
-    OK(ws_read_file("tree/tests/capture/kernels.sm_90.cubin", 1 << 20, &cubin, &size, &err));
+    OK(ws_read_file(path, 1 << 20, &cubin, &size, &err));
     OK(warpsim_capture_create("c", "a test", &err));
     OK(warpsim_capture_writer_open("c", arch, "", &writer, &err));
     OK(warpsim_capture_write_code(writer, cubin, size, NULL, 0, &code, &err));
     free(cubin);
     for (int i = 0; i < WORDS; i++)
         memory[WORDS + i] = i % 32 * 8;
+}
+
+static void begin(void)
+{
+    begin_with("tree/tests/capture/kernels.sm_90.cubin");
 }
 
 static void end(void)
@@ -179,6 +184,45 @@ START_TEST(values_past_the_budget_are_sampled)
     for (int piece = 0; piece < 16; piece++)
         ck_assert_int_eq(((const int32_t *)saved->contents.at)[1024 * piece], 0x3f800000 + piece);
     ws_arena_free(&gatherer.arena);
+}
+END_TEST
+
+static double divide_by(int32_t bits)
+{
+    begin_with("tree/tests/fixtures/launches.sm_90.cubin");
+    for (int i = 0; i < 2 * WORDS; i++)
+        memory[i] = bits;
+    launch("divide", WORDS / 256, (uint64_t[]){BASE, INDICES}, 16);
+    end();
+    return number_at(json_of("c --arch h100 --json"), "launches/0/counters/warp_instructions");
+}
+
+START_TEST(only_divisors_that_take_the_slow_path_are_saved)
+{
+    double ordinary = divide_by(0x40490fdb);
+
+    assert_lacks(read_text(LOG), "runs");
+    ck_assert_double_gt(divide_by(0), 1.3 * ordinary);
+    assert_contains(read_text(LOG), "\"samples\":16");
+}
+END_TEST
+
+START_TEST(each_launch_names_the_one_that_it_is_predicted_as)
+{
+    begin();
+    for (int i = 0; i < 6; i++)
+        ck_assert_uint_eq(i % 3 ? scale() : gather(4), i % 3 > 0);
+    end();
+
+    const cJSON *json = json_of("c --arch h100 --json"), *entry, *first;
+    ck_assert_int_eq(cJSON_GetArraySize(cJSON_GetObjectItem(json, "predicted_as")), 6);
+    cJSON_ArrayForEach (entry, cJSON_GetObjectItem(json, "launches")) {
+        double count = 0;
+
+        cJSON_ArrayForEach (first, cJSON_GetObjectItem(json, "predicted_as"))
+            count += first->valuedouble == number_at(entry, "launch");
+        ck_assert_double_eq(count, number_at(entry, "count"));
+    }
 }
 END_TEST
 
@@ -343,6 +387,8 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, only_what_steers_is_read_and_each_thing_is_stored_once);
     tcase_add_test(tests, long_indices_are_saved_whole);
     tcase_add_test(tests, values_past_the_budget_are_sampled);
+    tcase_add_test(tests, only_divisors_that_take_the_slow_path_are_saved);
+    tcase_add_test(tests, each_launch_names_the_one_that_it_is_predicted_as);
     tcase_add_test(tests, a_sample_repeats_over_its_run_and_that_is_stated);
     tcase_add_test(tests, a_tensor_map_is_saved_by_its_arguments);
     tcase_add_test(tests, a_log_opens_wherever_it_is_cut);

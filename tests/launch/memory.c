@@ -124,10 +124,27 @@ START_TEST(a_division_needs_no_contents)
                                    .args = "f32[64K] f32[64K]"};
 
     set_up("divide");
-    ck_assert(!warpsim_kernel_is_steered(kernel));
+    ck_assert(!warpsim_kernel_is_steered(kernel) && warpsim_kernel_heeds_contents(kernel));
+    renew(warpsim_find_steering);
+    ck_assert(warpsim_result_steering(result, 0)->only_checks);
     renew(warpsim_predict);
     ck_assert_double_eq(warpsim_result_metric(result, WARPSIM_WARP_INSTRUCTIONS),
                         predict_metric(&typed, WARPSIM_WARP_INSTRUCTIONS));
+}
+END_TEST
+
+START_TEST(one_long_loop_among_given_contents_is_found)
+{
+    const uint64_t params[] = {pointer(0), pointer(1), 0};
+    const int trips = 100000;
+
+    set_up("wide_after_data");
+    MUST(warpsim_launch_set_params(launch, params, sizeof params, &err));
+    for (int i = 0; i < ITEMS; i++)
+        indices[i] = i == 777 * THREADS + 41 ? trips : 1;
+    give_indices(0, 0, sizeof indices);
+    renew(warpsim_predict);
+    ck_assert_double_gt(warpsim_result_metric(result, WARPSIM_CYCLES), 4 * trips);
 }
 END_TEST
 
@@ -187,6 +204,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, steering_leads_from_contents_to_contents);
     tcase_add_test(tests, a_test_of_data_only_branches);
     tcase_add_test(tests, a_division_needs_no_contents);
+    tcase_add_test(tests, one_long_loop_among_given_contents_is_found);
     tcase_add_test(tests, a_device_runs_a_copy_of_the_launch);
     tcase_add_test(tests, a_bad_map_is_refused);
     tcase_add_test(tests, a_kernel_follows_a_table_to_its_buffers);

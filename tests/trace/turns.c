@@ -89,9 +89,20 @@ START_TEST(a_look_back_goes_further_among_more_blocks)
 }
 END_TEST
 
+/* What the states hold before the launch is never what a block would see. */
+START_TEST(a_look_back_is_the_same_whatever_was_left_in_memory)
+{
+    const struct scenario cleared = LAUNCH("looks_back", 2000, "i32[2000]:zero f32[1M]");
+    const struct scenario finished = LAUNCH("looks_back", 2000, "i32[2000]:fill(2) f32[1M]");
+
+    ck_assert_double_eq(predict_us(&cleared), predict_us(&finished));
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
     ADD_ROWS(tests, turns_add_up, launches);
+    tcase_add_test(tests, a_look_back_is_the_same_whatever_was_left_in_memory);
     ADD_ROWS(tests, a_look_back_goes_further_among_more_blocks, look_backs);
     tcase_add_test(tests, swaps_queue_behind_each_other_as_in_an_exact_run);
     tcase_add_test(tests, a_queue_whose_counter_is_not_given_is_drawn_from_its_start);

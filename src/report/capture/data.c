@@ -79,6 +79,18 @@ static void add_copies(cJSON *root, const struct ws_capture_report *report)
     cJSON_AddNumberToObject(root, "copies_us", report->totals->copies_us);
 }
 
+static void add_order(cJSON *root, const struct ws_capture_report *report)
+{
+    cJSON *order = cJSON_AddArrayToObject(root, "predicted_as");
+
+    for (size_t i = 0; i < report->info->launches; i++) {
+        const warpsim_sequence_entry *entry = warpsim_sequence_entry_of(report->sequence, i);
+
+        cJSON_AddItemToArray(order,
+                             entry ? cJSON_CreateNumber((double)entry->first) : cJSON_CreateNull());
+    }
+}
+
 cJSON *ws_capture_json(const struct ws_capture_report *report)
 {
     const warpsim_totals *totals = report->totals;
@@ -111,6 +123,7 @@ cJSON *ws_capture_json(const struct ws_capture_report *report)
     cJSON *launches = cJSON_AddArrayToObject(root, "launches");
     for (size_t i = 0; (entry = warpsim_sequence_entry_at(report->sequence, i)); i++)
         cJSON_AddItemToArray(entry->result ? launches : unanswered, entry_json(report, entry));
+    add_order(root, report);
     ws_arena_free(&arena);
     return root;
 }
