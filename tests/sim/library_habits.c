@@ -91,10 +91,10 @@ END_TEST
 /* Whichever block is traced first. */
 START_TEST(a_narrow_block_does_not_stand_for_a_wide_one)
 {
-    const struct scenario launch = {HABIT("copy_narrow_rows"), .grid = {2, 8000 + (uint64_t)_i},
-                                    .block = {32, 4}, .args = "f32[2M] f32[2M] 40"};
+    const struct scenario launch = {HABIT("read_narrow_rows"), .grid = {2, 8000 + (uint64_t)_i},
+                                    .block = {32, 4}, .args = "f32[64] f32[6M] 40"};
 
-    assert_near(predict_metric(&launch, WARPSIM_FOOTPRINT_BYTES), 2 * 32000 * 40 * 4.0, 0.15);
+    assert_near(predict_metric(&launch, WARPSIM_FOOTPRINT_BYTES), 32000 * 40 * 16.0, 0.15);
 }
 END_TEST
 
@@ -162,14 +162,14 @@ START_TEST(lines_that_are_written_again_go_back_again)
 }
 END_TEST
 
-/* 64 MiB, of which all blocks read their own part at once. */
+/* 48 MiB, of which all blocks read their own part at once. */
 START_TEST(what_overflows_l2_in_parts_is_gone_by_the_next_launch)
 {
     const struct scenario launch = {HABIT("sum_rows"), .grid = {512}, .block = {256},
-                                    .args = "f32[128K] f32[16M] 128"};
+                                    .args = "f32[128K] f32[6M] f32[6M] 48"};
 
     open_device();
-    assert_near(third_in_a_row(launch, WARPSIM_DRAM_READ_BYTES), 64 * MIB, 0.03);
+    assert_near(third_in_a_row(launch, WARPSIM_DRAM_READ_BYTES), 48 * MIB, 0.03);
     close_device();
 }
 END_TEST
