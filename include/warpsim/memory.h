@@ -48,6 +48,7 @@ typedef struct {
     uint64_t address, bytes; /* within one allocation, variable or buffer */
     int only_branches;       /* 1: its contents decide no address and no loop's length */
     int only_checks;         /* 1: they decide only whether a division or a root goes slowly */
+    int no_gathers;          /* 1: in the blocks traced, no contents led to a global address */
 } warpsim_extent;
 
 /* Find the memory whose contents steer the launch, without timing it. The result has extents and

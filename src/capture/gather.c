@@ -16,6 +16,7 @@ enum {
     SAMPLES = 16,
     SAMPLE_BYTES = 4096,
     ALWAYS_WHOLE_BYTES = 2 * SAMPLES * SAMPLE_BYTES,
+    MOST_PLAIN_BYTES = 8 << 20, /* reading far more would change what the launch finds in L2 */
     MAP_ALIGNMENT = 16,
     LARGE_VARIABLE_BYTES = 256
 };
@@ -273,7 +274,8 @@ static warpsim_status add_stretch(struct ws_gatherer *gatherer, uint64_t address
 
     bool indices = run.contents.at && ws_looks_like_indices(run.contents.at, run.contents.size);
     uint64_t *budget = indices ? &gatherer->budget.indices : &gatherer->budget.values;
-    if (bytes > WS_MIN(*budget, WS_MAX_DATA_BYTES) || (extent->only_branches && !indices))
+    uint64_t most = !indices && extent->no_gathers ? MOST_PLAIN_BYTES : WS_MAX_DATA_BYTES;
+    if (bytes > WS_MIN(*budget, most) || (extent->only_branches && !indices))
         return keep_run(gatherer, &run, err);
     *budget -= bytes;
     run.samples = 0;

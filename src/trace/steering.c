@@ -76,6 +76,7 @@ static void list_extents(const struct ws_run *run, const struct ws_visit *visit,
 
             items[count] = widen(span, buffer, visit, moves);
             items[count].only_branches = only_branches || site->for_checks;
+            items[count].no_gathers = !visit->gathered;
             items[count++].only_checks = site->for_checks;
         }
         out->count += merge(items, count);

@@ -13,6 +13,7 @@ struct visitor {
     struct ws_block *block;
     uint64_t steps;
     bool exact_skips;
+    bool gathered;
     bool finished; /* the last block ran to its end */
     struct ws_step step;
 };
@@ -42,7 +43,11 @@ static unsigned take_turn(struct visitor *visitor, struct ws_warp *warp)
            visitor->steps < end) {
         for (visitor->steps++; plain[warp->pc]; warp->pc++)
             visitor->steps++;
+
+        bool gathers = ws_program_gathers(visitor->run->program, warp->pc);
         flags = ws_step(warp, &visitor->step);
+        visitor->gathered |=
+            gathers && flags & WS_STEP_ACCESSED && visitor->step.access.space == WS_SPACE_GLOBAL;
     }
     if (flags & WS_STEP_ITERATED && warp->depth)
         skip_to_last_iteration(visitor, warp);
@@ -168,6 +173,7 @@ warpsim_status ws_visit_blocks(struct ws_run *run, struct ws_visit *visit, warps
         return ws_no_memory(err);
 
     warpsim_status status = visit_grid(&visitor, visit, err);
+    visit->gathered = visitor.gathered;
     ws_run_reset(run);
     if (visit->for_faults)
         forget_all_but_faults(run, &before);

@@ -14,6 +14,7 @@ struct ws_visit {
     const uint64_t *discoveries; /* if given, stop once it stands still for a few dozen blocks */
 
     bool saw_all_blocks, cut_short; /* results; the last: a corner block was not run to its end */
+    bool gathered;                  /* a loaded value led to an address in global memory */
 };
 
 /* The corners of the grid come first. Afterwards the run is as it was, but for the faults and

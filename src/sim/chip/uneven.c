@@ -203,6 +203,21 @@ static bool list_blocks(struct uneven *uneven)
     return true;
 }
 
+/* Blocks that wait for memory get equal shares of it, however many of them an SM holds. */
+static double sharers_by_blocks(const struct uneven *uneven, double from, double to)
+{
+    double all = 0, own = 0;
+
+    for (size_t i = 0; i < uneven->grid.count; i++) {
+        const struct ws_placed_block *block = &uneven->grid.placed[i];
+        double cycles = fmax(fmin(block->end, to) - fmax(block->start, from), 0);
+
+        all += cycles;
+        own += block->sm == uneven->last_sm ? cycles : 0;
+    }
+    return own > 0 ? all / own : INFINITY;
+}
+
 /* The SM shares L2 and DRAM with as many others as the model has busy until its next block ends. */
 static void share_memory(const struct uneven *uneven, struct ws_sm *sm, size_t ended)
 {
@@ -211,7 +226,11 @@ static void share_memory(const struct uneven *uneven, struct ws_sm *sm, size_t e
 
     for (unsigned i = 0; i < uneven->grid.sms; i++)
         busy += fmin(fmax((uneven->sms[i].end - from + 1) / (to - from + 1), 0), 1);
-    ws_offchip_share(&sm->lsu.offchip, fmax(busy * uneven->others_pace, 1), busy);
+
+    double sharers = busy * uneven->others_pace;
+    if (uneven->task->job->blocks <= ws_resident_blocks(uneven->task->job))
+        sharers = fmin(sharers, sharers_by_blocks(uneven, from, to));
+    ws_offchip_share(&sm->lsu.offchip, fmax(sharers, 1), busy);
 }
 
 static warpsim_status run_list(struct uneven *uneven, struct ws_sm *sm, size_t *in_slot)

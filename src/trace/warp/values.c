@@ -1,4 +1,5 @@
 /* The values that loads, stores and copies of the slice move. */
+#include "base/hash.h"
 #include "trace/warp/access.h"
 #include "trace/warp/look_back.h"
 #include "trace/warp/reads.h"
@@ -22,11 +23,16 @@ static void remark(const struct ws_access_action *access, struct ws_warp_state *
         ws_remark_contents(warp->run, flags, address, access->action.pc);
 }
 
+/* An ordinary number in every format of real, packed or not. They differ, since a difference of zero
+ * would fail a range check too. */
+static uint32_t ordinary_real(uint64_t address)
+{
+    return 0x3e003e00 | ((uint32_t)(ws_hash(address) >> 32) & 0x01ff01ff);
+}
+
 static void load_global(const struct ws_access_action *load, struct ws_warp_state *warp,
                         uint32_t lanes, const uint64_t *addresses, ws_vector *const words[])
 {
-    /* An ordinary number in every format of real, packed or not. */
-    const uint32_t ordinary = 0x3f403f40;
     struct ws_run *run = warp->run;
     uint64_t first = addresses[ws_first_lane(lanes)];
 
@@ -52,7 +58,7 @@ static void load_global(const struct ws_access_action *load, struct ws_warp_stat
     const struct ws_buffer *buffer = ws_buffer_near(&run->bound.space, first);
     for (unsigned word = 0; buffer && buffer->untyped && word < words_of(load); word++)
         WS_EACH_BIT (i, lanes)
-            words[word]->lane[i] = ordinary >> 8 * (4 - WS_MIN(load->bytes, 4));
+            words[word]->lane[i] = ordinary_real(addresses[i] + word) >> 8 * (4 - WS_MIN(load->bytes, 4));
 }
 
 static void load_kept(const struct ws_access_action *load, struct ws_warp_state *warp,
