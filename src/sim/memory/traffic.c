@@ -208,8 +208,10 @@ static struct corrections settle_totals(const struct model *model, const struct 
     double steady = model->whole ? 1 : overflowing_share(model);
     double written = model->whole ? all->written_back + old_dirty_sectors
                                   : fmax(steady * all->dirtied, old_dirty_sectors);
-    double fills = all->written_back > 0 ? all->filled / all->written_back : 0;
-    double cost = all->written_back > 0 ? all->write_cost / all->written_back : 1;
+    /* What its own lines cost says nothing of earlier launches', unless it dirties as many. */
+    double own = fmin(all->dirtied / fmax(written, 1), 1);
+    double fills = all->written_back > 0 ? own * all->filled / all->written_back : 0;
+    double cost = all->written_back > 0 ? 1 + own * (all->write_cost / all->written_back - 1) : 1;
     double reads = warm ? steady : 1;
 
     /* DRAM must supply whatever L2 cannot have held. */

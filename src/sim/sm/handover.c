@@ -1,9 +1,18 @@
 #include "sim/sm/handover.h"
 
-/* A look-back needs every earlier block's part, and so the slowest of hundreds of loads. That comes
- * later than the block's own by this multiple of their wait beyond a hit in L2. It was fitted to
- * CUB's scans, selections and sorts on an H100 and an H200. */
-static const double STRAGGLING = 2.5;
+#include <math.h>
+
+/* A look-back needs every earlier block's part, and so the slowest load of all that run. That comes
+ * later than the block's own, by a multiple of their wait beyond a hit in L2, which grows with each
+ * doubling of the blocks on an SM. It was fitted to CUB's scans and selections on an H100 and an
+ * H200. */
+static double straggling(const struct ws_job *job)
+{
+    const double for_each_doubling = 0.8;
+    double together = (double)WS_MIN(job->blocks, ws_resident_blocks(job));
+
+    return for_each_doubling * log2(fmax(together / job->arch->sms, 1));
+}
 
 double ws_await_handover(const struct ws_sm *sm, struct ws_block_slot *block_slot,
                          const struct ws_cost *row, const struct ws_access *access,
@@ -24,7 +33,7 @@ double ws_await_handover(const struct ws_sm *sm, struct ws_block_slot *block_slo
     } else if (ws_leaves_sm(access)) {
         double wait = done - service.accepted - offchip->l2.latency;
 
-        block_slot->parts_due = WS_MAX(block_slot->parts_due, done + STRAGGLING * wait);
+        block_slot->parts_due = WS_MAX(block_slot->parts_due, done + straggling(sm->job) * wait);
     }
     return done;
 }
