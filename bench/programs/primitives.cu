@@ -10,12 +10,16 @@
 #include <thrust/device_vector.h>
 #include <thrust/extrema.h>
 #include <thrust/inner_product.h>
+#include <thrust/merge.h>
 #include <thrust/partition.h>
 #include <thrust/reduce.h>
 #include <thrust/remove.h>
+#include <thrust/reverse.h>
 #include <thrust/scan.h>
+#include <thrust/sequence.h>
 #include <thrust/sort.h>
 #include <thrust/tabulate.h>
+#include <thrust/transform_scan.h>
 #include <thrust/unique.h>
 
 struct scrambled {
@@ -93,10 +97,7 @@ static void smooth_on_own_stream(bool as_graph)
     cudaStreamSynchronize(stream);
 }
 
-static const char *const on_two_arrays[] = {"dot", "exclusive-scan", "sort-pairs", "partition",
-                                            "unique"};
-
-static void run_on_two_arrays(const std::string &job)
+static void run_on_short_arrays(const std::string &job)
 {
     auto data = keys(job == "sort-pairs" ? 200000 : 9000000), other = data;
 
@@ -114,8 +115,7 @@ static void run_on_two_arrays(const std::string &job)
     }
 }
 
-// Nothing may be fitted to these.
-static bool run_fresh(const std::string &job)
+static void run_on_long_arrays(const std::string &job)
 {
     bool sorts = job == "sort-descending" || job == "merge-sort";
     auto data = keys(sorts ? 700000 : 13000000), other = data;
@@ -136,12 +136,49 @@ static bool run_fresh(const std::string &job)
         thrust::reduce_by_key(runs.begin(), runs.end(), data.begin(), other.begin(), sums.begin());
     } else if (job == "sort-descending") {
         thrust::sort(data.begin(), data.end(), thrust::greater<unsigned>());
-    } else if (job == "merge-sort") {
+    } else {
         thrust::sort(data.begin(), data.end(), by_low_half());
+    }
+}
+
+// Nothing may be fitted to these.
+static bool run_fresh(const std::string &job)
+{
+    bool sorts = job == "sort-longs" || job == "merge";
+    auto data = keys(sorts ? 1200000 : 20000000), other = data;
+
+    if (job == "combine") {
+        thrust::transform(data.begin(), data.end(), other.begin(), other.begin(), larger());
+    } else if (job == "reverse") {
+        thrust::reverse_copy(data.begin(), data.end(), other.begin());
+    } else if (job == "maximum") {
+        printf("%u\n", thrust::reduce(data.begin(), data.end(), 0u, larger()));
+    } else if (job == "count-before") {
+        thrust::transform_exclusive_scan(data.begin(), data.end(), other.begin(), is_odd(), 0u,
+                                         thrust::plus<unsigned>());
+    } else if (job == "scan-runs") {
+        thrust::tabulate(other.begin(), other.end(), in_runs());
+        thrust::inclusive_scan_by_key(other.begin(), other.end(), data.begin(), data.begin());
+    } else if (job == "split") {
+        auto even = data;
+        thrust::partition_copy(data.begin(), data.end(), other.begin(), even.begin(), is_odd());
+    } else if (job == "sort-longs") {
+        thrust::device_vector<unsigned long long> longs = data;
+        thrust::sort(longs.begin(), longs.end());
+    } else if (job == "merge") {
+        auto both = keys(2400000);
+        thrust::tabulate(data.begin(), data.end(), in_runs());
+        thrust::sequence(other.begin(), other.end());
+        thrust::merge(data.begin(), data.end(), other.begin(), other.end(), both.begin());
     } else {
         return false;
     }
     return true;
+}
+
+static bool is_among(const std::string &job, std::initializer_list<const char *> jobs)
+{
+    return std::count(jobs.begin(), jobs.end(), job);
 }
 
 int main(int argc, char **argv)
@@ -168,8 +205,11 @@ int main(int argc, char **argv)
         std::thread other(smooth_on_own_stream, false);
         smooth_on_own_stream(false);
         other.join();
-    } else if (std::count(std::begin(on_two_arrays), std::end(on_two_arrays), job)) {
-        run_on_two_arrays(job);
+    } else if (is_among(job, {"dot", "exclusive-scan", "sort-pairs", "partition", "unique"})) {
+        run_on_short_arrays(job);
+    } else if (is_among(job, {"count", "largest", "running-maximum", "differences", "remove",
+                              "sum-runs", "sort-descending", "merge-sort"})) {
+        run_on_long_arrays(job);
     } else if (!run_fresh(job)) {
         fputs("want a job that primitives.cu names\n", stderr);
         return 2;

@@ -239,10 +239,6 @@ STUDIED: JobSet = {
     "compiled-pool": lambda: job(
         torch.compile(lambda x: F.max_pool2d(x.relu(), 2)), real(32, 64, 64, 64)
     ),
-}
-
-# Nothing may be fitted to these.
-FRESH: JobSet = {
     "lerp": lambda: job(torch.lerp, real(20 * M, dtype=f16), real(20 * M, dtype=f16), 0.3),
     "clamp-round": lambda: job(lambda x: (x / 0.02).round().clamp(-128, 127).char(), real(5 * M)),
     "hypot-angle": lambda: job(lambda x, y: (x.hypot(y), x.atan2(y)), real(9 * M), real(9 * M)),
@@ -289,5 +285,120 @@ FRESH: JobSet = {
     "compiled-rotary": lambda: job(torch.compile(rotary), real(4, 32, 2048, 96), real(2048, 48)),
     "compiled-log-softmax": lambda: job(
         torch.compile(lambda x: x.log_softmax(-1)), real(3000, 9000, dtype=bf16)
+    ),
+    "log-sigmoid": lambda: job(F.logsigmoid, real(7 * M, dtype=f16)),
+    "hard-swish": lambda: both_ways(F.hardswish, real(32, 96, 56, 56, dtype=f16, grad=True)),
+    "prelu": lambda: job(F.prelu, real(16, 128, 64, 64), real(128)),
+    "gamma": lambda: job(lambda x: (x.abs().lgamma(), x.abs().digamma()), real(3 * M)),
+    "remainder": lambda: job(torch.remainder, real(6 * M), real(6 * M)),
+    "flip-rows": lambda: job(torch.flip, real(5000, 3000), (0,)),
+    "cat-columns": lambda: job(torch.cat, [real(20000, 100), real(20000, 333), real(20000, 7)], 1),
+    "swap-last": lambda: job(
+        lambda x: x.transpose(1, 2).contiguous(), real(64, 200, 768, dtype=bf16)
+    ),
+    "kron": lambda: job(torch.kron, real(60, 60), real(50, 50)),
+    "glu": lambda: both_ways(F.glu, real(4000, 2048, grad=True)),
+    "bias-gradient": lambda: job(torch.sum, real(16384, 3072, dtype=bf16), 0),
+    "column-var": lambda: job(torch.var, real(50000, 256), 0),
+    "column-max": lambda: job(torch.max, real(6000, 1000), 0),
+    "pixel-sum": lambda: job(torch.sum, real(16, 3, 512, 512), 1),
+    "plane-mean": lambda: job(torch.mean, real(128, 512, 7, 7), (2, 3)),
+    "all-close": lambda: job(lambda x, y: torch.isclose(x, y).all(), real(3 * M), real(3 * M)),
+    "nan-sum": lambda: job(torch.nansum, real(700, 30000), 1),
+    "row-l1": lambda: job(torch.linalg.vector_norm, real(300000, 48), 1, 1),
+    "log-cumsum": lambda: job(torch.logcumsumexp, real(1000, 3000), 1),
+    "batch-norm-training": lambda: both_ways(
+        lambda x: torch.native_batch_norm(x, None, None, None, None, True, 0.1, 1e-5)[0],
+        real(32, 256, 14, 14, grad=True),
+    ),
+    "narrow-layer-norm": lambda: job(F.layer_norm, real(100000, 96), (96,)),
+    "rms-backward": lambda: both_ways(
+        lambda x, w: F.rms_norm(x, (2048,), w), real(4096, 2048, grad=True), real(2048, grad=True)
+    ),
+    "odd-softmax": lambda: both_ways(lambda x: x.softmax(-1), real(3000, 3001, grad=True)),
+    "cosine": lambda: job(F.cosine_similarity, real(20000, 300), real(20000, 300)),
+    "nll": lambda: job(F.nll_loss, real(8, 20, 128, 128), whole(20, 8, 128, 128)),
+    "gather-rows": lambda: job(torch.gather, real(5000, 1000), 0, whole(5000, 300, 1000)),
+    "scatter-max": lambda: job(
+        torch.scatter_reduce, real(100000), 0, whole(100000, 400000), real(400000), "amax"
+    ),
+    "masked-scatter": lambda: job(
+        torch.masked_scatter, real(2 * M), real(2 * M) > 0.5, real(2 * M)
+    ),
+    "select-columns": lambda: job(torch.index_select, real(4000, 4000), 1, whole(4000, 500)),
+    "search-sorted": lambda: job(torch.searchsorted, real(M).sort()[0], real(200000)),
+    "sort-columns": lambda: job(torch.sort, real(1000, 600), 0),
+    "sort-longs": lambda: job(torch.sort, whole(1 << 40, 300000)),
+    "top-long": lambda: job(torch.topk, real(8, 120000), 50),
+    "kth": lambda: job(torch.kthvalue, real(500, 900), 100),
+    "compiled-adam": lambda: job(
+        torch.compile(lambda p, g, v: p - g / ((0.9 * v + g * g).sqrt() + 1e-8)),
+        real(9 * M),
+        real(9 * M),
+        real(9 * M).abs(),
+    ),
+    "compiled-group-norm": lambda: job(
+        torch.compile(lambda x: F.silu(F.group_norm(x, 32))), real(8, 320, 64, 64, dtype=f16)
+    ),
+    "compiled-loss": lambda: job(
+        torch.compile(F.cross_entropy), real(2048, 20000), whole(20000, 2048)
+    ),
+    "compiled-cat": lambda: job(
+        torch.compile(lambda a, b: torch.cat([a.sin(), b.cos()], 1)),
+        real(9000, 700),
+        real(9000, 500),
+    ),
+}
+
+# Nothing may be fitted to these.
+FRESH: JobSet = {
+    "addcdiv": lambda: job(torch.addcdiv, real(9 * M), real(9 * M), real(9 * M)),
+    "leaky": lambda: both_ways(F.leaky_relu, real(24 * M, dtype=bf16, grad=True)),
+    "tanh-gelu": lambda: job(
+        lambda x: 0.5 * x * (1 + (0.8 * (x + 0.04 * x**3)).tanh()), real(3072, 2048)
+    ),
+    "scale-rows": lambda: job(torch.mul, real(9000, 1536, dtype=f16), real(9000, 1, dtype=f16)),
+    "sine-double": lambda: job(lambda x: x.sin() * x.cos(), real(5 * M, dtype=f64)),
+    "split-heads": lambda: job(lambda x: x[..., :1024].reshape(-1, 64).clone(), real(8, 900, 3072)),
+    "causal-mask": lambda: job(torch.masked_fill, real(48, 512, 512), real(512, 512) > 0, -1e9),
+    "decay": lambda: job(torch._foreach_mul_, [real(450000) for _ in range(48)], 0.999),
+    "total-half": lambda: job(torch.sum, real(60 * M, dtype=f16)),
+    "row-min": lambda: job(torch.min, real(10000, 1800), 1),
+    "column-mean": lambda: job(torch.mean, real(7000, 4096), 0),
+    "channel-std": lambda: job(torch.std, real(24, 80, 64, 64), (0, 2, 3)),
+    "squared-distance": lambda: job(
+        lambda x, y: (x - y).square().sum(1), real(30000, 256), real(256)
+    ),
+    "column-norm": lambda: job(torch.linalg.vector_norm, real(20000, 640, dtype=bf16), 2, 0),
+    "layer-norm-half": lambda: job(F.layer_norm, real(12000, 1280, dtype=f16), (1280,)),
+    "few-groups": lambda: job(F.group_norm, real(64, 96, 32, 32, dtype=f16), 12),
+    "attention-softmax": lambda: both_ways(lambda x: x.softmax(-1), real(64, 256, 640, grad=True)),
+    "class-log-softmax": lambda: job(torch.log_softmax, real(900, 21000, dtype=bf16), -1),
+    "token-embedding": lambda: job(
+        F.embedding, whole(50000, 16, 700), real(50000, 1024, dtype=bf16)
+    ),
+    "pick": lambda: job(
+        lambda x, r, c: x[r, c], real(3000, 3000), whole(3000, 250000), whole(3000, 250000)
+    ),
+    "along": lambda: job(torch.take_along_dim, real(6000, 600), whole(600, 6000, 64), 1),
+    "segment-add": lambda: job(
+        torch.index_add, real(8000, 512), 0, whole(8000, 16000), real(16000, 512)
+    ),
+    "short-cumsum": lambda: job(torch.cumsum, real(30000, 300), 1),
+    "sort-floats": lambda: job(torch.sort, real(600000)),
+    "argsort-rows": lambda: job(torch.argsort, real(2500, 200)),
+    "top-logits": lambda: job(torch.topk, real(128, 6000), 40),
+    "compiled-residual": lambda: job(
+        torch.compile(lambda x, r, b: r + F.relu(x + b)),
+        real(12000, 2048),
+        real(12000, 2048),
+        real(2048),
+    ),
+    "compiled-normalise": lambda: job(torch.compile(F.normalize), real(40000, 640, dtype=f16)),
+    "compiled-masked-softmax": lambda: job(
+        torch.compile(lambda x, m: (x + m).softmax(-1)), real(40, 768, 768), real(768, 768)
+    ),
+    "compiled-moments": lambda: job(
+        torch.compile(lambda x: (x.mean(0), x.amax(0))), real(14000, 1200)
     ),
 }
