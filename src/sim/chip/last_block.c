@@ -4,8 +4,8 @@
 
 #include <math.h>
 
-/* The SM that ends last tends to hold the last block of several counters. On an H200, it had those of
- * 3 to 5 of 12. */
+/* The SM that ends last tends to hold the last block of several counters. On an H200, it had those
+ * of 3 to 5 of 12. */
 static const double TOGETHER = 0.4;
 
 static warpsim_status time_alone(const struct ws_job *job, const struct ws_sm_shared *shared,

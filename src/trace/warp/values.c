@@ -23,8 +23,8 @@ static void remark(const struct ws_access_action *access, struct ws_warp_state *
         ws_remark_contents(warp->run, flags, address, access->action.pc);
 }
 
-/* An ordinary number in every format of real, packed or not. They differ, since a difference of zero
- * would fail a range check too. */
+/* An ordinary number in every format of real, packed or not. They differ, since a difference of
+ * zero would fail a range check too. */
 static uint32_t ordinary_real(uint64_t address)
 {
     return 0x3e003e00 | ((uint32_t)(ws_hash(address) >> 32) & 0x01ff01ff);
@@ -58,7 +58,8 @@ static void load_global(const struct ws_access_action *load, struct ws_warp_stat
     const struct ws_buffer *buffer = ws_buffer_near(&run->bound.space, first);
     for (unsigned word = 0; buffer && buffer->untyped && word < words_of(load); word++)
         WS_EACH_BIT (i, lanes)
-            words[word]->lane[i] = ordinary_real(addresses[i] + word) >> 8 * (4 - WS_MIN(load->bytes, 4));
+            words[word]->lane[i] =
+                ordinary_real(addresses[i] + word) >> 8 * (4 - WS_MIN(load->bytes, 4));
 }
 
 static void load_kept(const struct ws_access_action *load, struct ws_warp_state *warp,
