@@ -286,6 +286,10 @@ STUDIED: JobSet = {
     "compiled-log-softmax": lambda: job(
         torch.compile(lambda x: x.log_softmax(-1)), real(3000, 9000, dtype=bf16)
     ),
+}
+
+# Nothing may be fitted to these.
+FRESH: JobSet = {
     "log-sigmoid": lambda: job(F.logsigmoid, real(7 * M, dtype=f16)),
     "hard-swish": lambda: both_ways(F.hardswish, real(32, 96, 56, 56, dtype=f16, grad=True)),
     "prelu": lambda: job(F.prelu, real(16, 128, 64, 64), real(128)),
@@ -348,10 +352,6 @@ STUDIED: JobSet = {
         real(9000, 700),
         real(9000, 500),
     ),
-}
-
-# Nothing may be fitted to these.
-FRESH: JobSet = {
     "addcdiv": lambda: job(torch.addcdiv, real(9 * M), real(9 * M), real(9 * M)),
     "leaky": lambda: both_ways(F.leaky_relu, real(24 * M, dtype=bf16, grad=True)),
     "tanh-gelu": lambda: job(

@@ -105,6 +105,7 @@
     X(l2, requests_per_ns, 0.01, 10000, "read requests, each for up to a line, that the chip serves") \
     X(l2, stores_per_ns, 0.01, 10000, "store requests that the chip serves") \
     X(l2, write_share, 0, 1, "of a write's time, the share in which L2 serves no read") \
+    X(l2, far_cost, 0, 4, "a hit in another part takes this many writes' share of the write bandwidth") \
     X(l2, crossing_cost, 0, 4, "a miss whose home is another part costs this much more") \
     X(l2, partial_cost, 1, 8, "time to write part of a sector, over that for a whole one") \
     X(atomic, same_address_ns, 0, 1000, "one lane's operation on a contended address") \

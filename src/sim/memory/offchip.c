@@ -132,14 +132,13 @@ static double ask_dram(struct ws_offchip *offchip, const struct ws_fate *fate, d
     return serve(&offchip->dram, now, fate->dram_cost * offchip->dram_cycles);
 }
 
-/* What limits writes is the path between the partitions, which all but a share of them take. Hits
- * in another partition take it too. Returns their wait. */
+/* What limits writes is the path between the partitions, which half of them take. Every hit in
+ * another partition takes it too. Returns their wait. */
 static double cross_partitions(struct ws_offchip *offchip, const struct ws_request *request,
                                const struct ws_fate *fate, double now, struct ws_unit_use *use)
 {
-    double partitions = offchip->timing->l2_partitions;
     double sectors = request->sectors * fate->far_share * (1 - fate->merged_share);
-    double work = sectors * offchip->l2_write_cycles * partitions / fmax(partitions - 1, 1);
+    double work = sectors * offchip->l2_write_cycles * offchip->timing->l2_far_cost;
 
     use->cycles[WS_UNIT_L2_WRITES] += work;
     return serve(&offchip->l2_writes, now, work);
