@@ -22,6 +22,7 @@ def test_a_capture_is_predicted_in_order():
     assert result.range_us[0] < result.measured_us < result.range_us[1]
     assert {copy.kind for copy in result.copies} == {"fill", "to_device"}
     assert not result.unanswered
+    assert all(result.predicted_as.count(e.launch) == e.count for e in result.launches)
     assert steps[-1][0] == steps[-1][1] > 0
 
 

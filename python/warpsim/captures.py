@@ -64,6 +64,8 @@ class SequencePrediction:
     unanswered: tuple[Entry, ...]
     copies: tuple[Copy, ...]
     assumptions: tuple[str, ...]
+    predicted_as: tuple[int, ...] = ()
+    """For each of Capture.launches, the `launch` of the entry that stands for it."""
 
 
 class Capture:
@@ -135,6 +137,7 @@ class Capture:
             unanswered=tuple(entry for entry in entries if not entry.prediction),
             copies=tuple(_read_copy(c, arch) for c in each(lib.warpsim_capture_copy, self._handle)),
             assumptions=tuple(map(from_c, each(lib.warpsim_sequence_assumption, sequence))),
+            predicted_as=tuple(e.first for e in each(lib.warpsim_sequence_entry_of, sequence)),
         )
 
     def _read_entry(self, entry: Any) -> Entry:
