@@ -207,6 +207,21 @@ START_TEST(only_divisors_that_take_the_slow_path_are_saved)
 }
 END_TEST
 
+/* A warp runs under 35 instructions, unless it divides by zero. */
+START_TEST(guessed_reals_differ_from_each_other)
+{
+    for (int i = 0; i < 2 * WORDS; i++)
+        memory[i] = 0x40490fdb;
+    begin_with("tree/tests/fixtures/programs.sm_90.cubin");
+    launch("divide_difference", 8, (uint64_t[]){BASE, BASE + WORDS, BASE + 2 * WORDS}, 24);
+    end();
+    assert_lacks(read_text(LOG), "runs");
+    ck_assert_double_lt(
+        number_at(json_of("c --arch h100 --json"), "launches/0/counters/warp_instructions"),
+        8 * 8 * 35);
+}
+END_TEST
+
 START_TEST(each_launch_names_the_one_that_it_is_predicted_as)
 {
     begin();
@@ -388,6 +403,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, long_indices_are_saved_whole);
     tcase_add_test(tests, values_past_the_budget_are_sampled);
     tcase_add_test(tests, only_divisors_that_take_the_slow_path_are_saved);
+    tcase_add_test(tests, guessed_reals_differ_from_each_other);
     tcase_add_test(tests, each_launch_names_the_one_that_it_is_predicted_as);
     tcase_add_test(tests, a_sample_repeats_over_its_run_and_that_is_stated);
     tcase_add_test(tests, a_tensor_map_is_saved_by_its_arguments);

@@ -107,6 +107,38 @@ START_TEST(blocks_that_load_nothing_do_not_make_the_others_share_lines)
 }
 END_TEST
 
+START_TEST(last_blocks_of_several_columns_share_an_sm)
+{
+    struct scenario launch = {HABIT("end_with_conflicts"), .grid = {1, 200}, .block = {128},
+                              .args = "u32[16]:zero 1000"};
+    double alone = predict_us(&launch);
+
+    launch.grid[0] = 12;
+    assert_between(predict_us(&launch) / alone, 3, 5.2);
+}
+END_TEST
+
+/* Some SMs have three blocks, and the others two. */
+START_TEST(one_wave_of_unequal_blocks_has_all_of_dram)
+{
+    const struct scenario launch = {HABIT("scale_chunks"), .grid = {300}, .block = {512},
+                                    .args = "f32[75M] 128"};
+    double bytes = 2 * 270 * 128 * 512 * 16.0;
+
+    assert_between(bytes / predict_us(&launch) / 1000 / figure(&launch, "dram.peak_gbs"), 0.72, 1);
+}
+END_TEST
+
+/* Among 128 blocks, most pass 17 others with a look at each. */
+START_TEST(a_part_may_be_published_by_an_exchange)
+{
+    const struct scenario launch = {HABIT("look_back_after_exchange"), .grid = {128}, .block = {32},
+                                    .args = "i32[128]:zero"};
+
+    assert_between(predict_metric(&launch, WARPSIM_GLOBAL_LOAD_REQUESTS) / 128, 14, 17);
+}
+END_TEST
+
 static warpsim_arch *arch;
 static warpsim_device *device;
 
@@ -181,6 +213,9 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, a_sum_is_not_steered_by_its_terms);
     tcase_add_loop_test(tests, a_narrow_block_does_not_stand_for_a_wide_one, 0, 4);
     tcase_add_test(tests, blocks_that_load_nothing_do_not_make_the_others_share_lines);
+    tcase_add_test(tests, last_blocks_of_several_columns_share_an_sm);
+    tcase_add_test(tests, one_wave_of_unequal_blocks_has_all_of_dram);
+    tcase_add_test(tests, a_part_may_be_published_by_an_exchange);
     tcase_add_test(tests, a_repeated_launch_finds_its_lines_in_the_near_partition);
     ADD_ROWS(tests, lines_that_are_written_again_go_back_again, fills);
     tcase_add_test(tests, what_overflows_l2_in_parts_is_gone_by_the_next_launch);

@@ -1,6 +1,6 @@
 #include "sim/chip/parameter_misses.h"
 
-#include "analysis/role.h"
+#include "sim/sm/adu.h"
 #include "sim/sm/cost.h"
 
 enum { BANK_SECTORS = (UINT16_MAX + 1) / WS_SECTOR_BYTES };
@@ -16,13 +16,11 @@ double ws_parameter_miss_cycles(const struct ws_job *job, const struct ws_survey
         if (survey->sites[pc].executions <= 0 || job->cost->rows[pc].reads_constants)
             continue;
 
-        const struct ws_operand *constant =
-            ws_operand_of_kind(&job->kernel->insns[pc], WS_OPERAND_CONST, 0);
-        if (!constant || constant->bank || constant->reg != WS_ZERO_REG ||
-            constant->ureg != WS_ZERO_REG)
+        uint32_t address = (uint32_t)ws_fixed_constant_address(&job->kernel->insns[pc]);
+        if (address > UINT16_MAX)
             continue;
 
-        uint32_t fill = (uint16_t)constant->value / fill_bytes;
+        uint32_t fill = address / fill_bytes;
         misses += fill > job->kernel->layout.params / fill_bytes && !seen[fill];
         seen[fill] = true;
     }

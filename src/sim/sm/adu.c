@@ -39,8 +39,7 @@ double ws_constants_ready(struct ws_adu *adu, const struct ws_access *access, do
     return now;
 }
 
-/* The bank and offset of the instruction's constant operand; -1 unless it has a fixed one. */
-static int32_t fixed_address(const struct ws_insn *insn)
+int32_t ws_fixed_constant_address(const struct ws_insn *insn)
 {
     const struct ws_operand *constant = ws_operand_of_kind(insn, WS_OPERAND_CONST, 0);
 
@@ -51,7 +50,7 @@ static int32_t fixed_address(const struct ws_insn *insn)
 
 double ws_operands_ready(struct ws_adu *adu, const struct ws_insn *insn, double now)
 {
-    uint32_t address = (uint32_t)fixed_address(insn);
+    uint32_t address = (uint32_t)ws_fixed_constant_address(insn);
 
     return line_ready(adu, address / WS_LINE_BYTES, 1U << address % WS_LINE_BYTES / WS_SECTOR_BYTES,
                       now);
@@ -64,7 +63,7 @@ static bool fixed_constants_fit(const struct ws_job *job)
     unsigned fill_bytes = (unsigned)timing->constant_fill_bytes, bytes = 0;
 
     for (uint32_t pc = 0; pc < job->kernel->insn_count; pc++) {
-        int32_t address = fixed_address(&job->kernel->insns[pc]);
+        int32_t address = ws_fixed_constant_address(&job->kernel->insns[pc]);
         uint32_t fill = (uint32_t)address / fill_bytes;
 
         if (address >= 0 && !(seen[fill / 32] >> fill % 32 & 1)) {
@@ -89,7 +88,7 @@ void ws_plan_adu(const struct ws_job *job, struct ws_cost *rows)
         if (row->pipe == WS_PIPE_ADU && row->role != WS_KIND_SHUFFLE)
             row->adu_passes =
                 matches ? WS_MAX(insn->operands[insn->operand_count - 1].width, 1) : 1;
-        row->reads_constants = !fit && fixed_address(insn) >= 0;
+        row->reads_constants = !fit && ws_fixed_constant_address(insn) >= 0;
         if (row->role != WS_KIND_PLAIN && row->role != WS_KIND_TRACED)
             continue;
         if (row->adu_passes && row->op_class != WS_CLASS_BARRIER)

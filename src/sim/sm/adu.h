@@ -33,4 +33,8 @@ double ws_operands_ready(struct ws_adu *adu, const struct ws_insn *insn, double 
 /* Sets adu_passes and reads_constants in rows that have their pipe and role. */
 void ws_plan_adu(const struct ws_job *job, struct ws_cost *rows);
 
+/* The bank and, in the low 16 bits, the offset of the instruction's constant operand; -1 unless it
+ * has a fixed one. */
+int32_t ws_fixed_constant_address(const struct ws_insn *insn);
+
 #endif

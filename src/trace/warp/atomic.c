@@ -1,5 +1,6 @@
 /* The values of atomic operations, one lane after another. */
 #include "trace/warp/access.h"
+#include "trace/warp/look_back.h"
 #include "trace/warp/reads.h"
 #include "trace/warp/turns.h"
 
@@ -260,6 +261,18 @@ static uint32_t first_on_each_bank(const struct ws_access_action *atomic,
     return first;
 }
 
+static void publish_exchanged(const struct ws_access_action *atomic, struct ws_warp_state *warp,
+                              uint32_t lanes)
+{
+    const ws_vector *registers = warp->registers.slots;
+    const uint16_t *sources = atomic->transfer->sources;
+    uint64_t addresses[WS_LANES];
+
+    ws_addresses(warp, &atomic->address, addresses);
+    ws_publish(warp, addresses, lanes, WS_MIN(atomic->bytes, sizeof(uint64_t)),
+               (const ws_vector *[]){&registers[sources[0]], &registers[sources[1]]});
+}
+
 static void update_values(const struct ws_access_action *atomic, struct ws_warp_state *warp,
                           enum ws_space space, uint32_t lanes)
 {
@@ -278,6 +291,10 @@ static void update_values(const struct ws_access_action *atomic, struct ws_warp_
         draw_tickets(atomic, warp, lanes);
         return;
     }
+
+    if (transfer->operation == EXCHANGE && space == WS_SPACE_GLOBAL &&
+        warp->run->program->looks_back)
+        publish_exchanged(atomic, warp, lanes);
 
     uint32_t served = transfer->spins && space == WS_SPACE_SHARED
                           ? first_on_each_bank(atomic, warp, lanes)
