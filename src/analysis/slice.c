@@ -245,19 +245,14 @@ static bool may_share_buffer(const struct ws_slice *slice, uint32_t load, uint32
     return !read || !written || read & written;
 }
 
-static bool moves_a_byte(const struct ws_insn *insn)
-{
-    return ws_has_modifier(insn, WS_MOD_U8) || ws_has_modifier(insn, WS_MOD_S8);
-}
-
 /* A word that all threads read is a flag or a count, which no matrix tile holds. If it is one byte,
  * no array of wider elements does. */
 static bool may_share_array(const struct ws_slice *slice, uint32_t load, uint32_t store)
 {
     const struct ws_insn *insns = slice->graph.flow->kernel->insns, *writer = &insns[store];
     bool is_tile = writer->opcode == WS_OP_UTMALDG || writer->opcode == WS_OP_STSM;
-    bool is_wider = writer->opcode == WS_OP_STS && moves_a_byte(&insns[load]) &&
-                    !moves_a_byte(writer) && ws_address_origin(slice, store).varies;
+    bool is_wider = writer->opcode == WS_OP_STS && insns[load].access_bytes == 1 &&
+                    writer->access_bytes > 1 && ws_address_origin(slice, store).varies;
 
     return !(is_tile || is_wider) || ws_address_origin(slice, load).varies;
 }

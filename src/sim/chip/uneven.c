@@ -228,7 +228,7 @@ static void share_memory(const struct uneven *uneven, struct ws_sm *sm, size_t e
         busy += fmin(fmax((uneven->sms[i].end - from + 1) / (to - from + 1), 0), 1);
 
     double sharers = busy * uneven->others_pace;
-    if (uneven->task->job->blocks <= ws_resident_blocks(uneven->task->job))
+    if (uneven->task->shared.traffic->is_one_wave)
         sharers = fmin(sharers, sharers_by_blocks(uneven, from, to));
     ws_offchip_share(&sm->lsu.offchip, fmax(sharers, 1), busy);
 }

@@ -7,7 +7,7 @@
 #include <math.h>
 #include <string.h>
 
-static const double DENSE = 0.9;
+static const double DENSE = 0.9; /* an extent that holds this share of its lines counts as whole */
 
 static double held_lines(const struct ws_extent *extent)
 {
